@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.restitch</groupId>
+    <artifactId>restitch-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>restitch-rdma-wire</artifactId>
+  <description>RDMA wire protocols, capture files and verbs.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.restitch</groupId>
+      <artifactId>restitch-reassembly</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.agrona</groupId>
+      <artifactId>agrona</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.collections</groupId>
+      <artifactId>eclipse-collections</artifactId>
+    </dependency>
+  </dependencies>
+</project>
