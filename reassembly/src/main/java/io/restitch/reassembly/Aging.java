@@ -1,0 +1,20 @@
+package io.restitch.reassembly;
+
+/** Something that waits in a {@link StalestFirst} queue. */
+abstract class Aging {
+  /** Counts up with each use of anything in the table, so it orders uses within one instant. */
+  long lastUse;
+
+  long lastUseNs;
+
+  /** The queue's own: the place in its heap, or -1. */
+  int heapIndex = -1;
+
+  /** The queue's own: {@link #lastUse} as it was when last sorted. */
+  long heapKey;
+
+  /** Returns false while the object sits in a pool, where the queue may still point to it. */
+  boolean inUse() {
+    return true;
+  }
+}

@@ -1,0 +1,72 @@
+package io.restitch.reassembly;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of related numbers in a flow, unwrapped to 64 bits.
+ *
+ * <p>It knows the numbers from {@code low} up to {@code next}. Each of them is in a partial or is
+ * settled: delivered, skipped or given up. So the history of a healthy flow is two longs.
+ */
+final class Epoch extends Aging {
+  static final Epoch NONE = new Epoch(0, 0);
+
+  final long flow;
+  final PartialList partials = new PartialList();
+  long low;
+  long next;
+
+  /** The partial that ends at the highest number, while it has no Last. */
+  @Nullable Partial tail;
+
+  /** Whether the highest number belongs to a message that was given up before its Last came. */
+  boolean tailGivenUp;
+
+  /** No partial that ends before this number holds a fragment. */
+  long lowestHeld = Long.MAX_VALUE;
+
+  int messageBytesHint;
+  int fragmentBytesHint;
+  int fragmentsHint;
+
+  /** The flow's epoch before this one, while it is remembered. */
+  @Nullable Epoch older;
+
+  /** This epoch's place among those that age out, unless it is its flow's current one. */
+  @Nullable Retirement retirement;
+
+  private @Nullable GivenUp givenUp;
+
+  Epoch(long flow, long first) {
+    this.flow = flow;
+    low = first;
+    next = first;
+  }
+
+  void giveUp(long first, long last) {
+    if (givenUp == null) {
+      givenUp = new GivenUp();
+    }
+    givenUp.add(first, last);
+  }
+
+  boolean gaveUp(long number) {
+    return givenUp != null && givenUp.contains(number);
+  }
+
+  /** Lets the next message expect this one's size, or that of a larger one not long ago. */
+  void learnFrom(Partial whole) {
+    messageBytesHint = Math.max((int) whole.bytes, messageBytesHint - (messageBytesHint >> 3));
+    fragmentsHint = Math.max(whole.count, fragmentsHint - (fragmentsHint >> 3));
+    fragmentBytesHint = whole.slots.length(whole.slots.find(whole.from));
+  }
+
+  /** The wait of an epoch that a newer one replaced. */
+  static final class Retirement extends Aging {
+    final Epoch epoch;
+
+    Retirement(Epoch epoch) {
+      this.epoch = epoch;
+    }
+  }
+}

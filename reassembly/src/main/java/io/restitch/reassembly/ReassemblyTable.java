@@ -1,0 +1,308 @@
+package io.restitch.reassembly;
+
+import io.restitch.sequencing.Arguments;
+import io.restitch.sequencing.Deadlines;
+import io.restitch.sequencing.SerialSpace;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Puts the numbered fragments of many flows back into messages, in whatever order they come.
+ *
+ * <p>A message is delivered exactly once, as soon as an unbroken run from its First to its Last is
+ * here, so messages of a flow may overtake each other. Whatever is given up instead is reported
+ * with its reason and its missing numbers, and stays given up.
+ *
+ * <p><b>Epochs.</b> Repeats are recognised within a window around a flow's highest number. A number
+ * outside it starts a new epoch, which is reported; up to three old ones stay until they age out.
+ * To use numbers again inside the window, call {@link #reset}.
+ *
+ * <p><b>Buffers.</b> By default the table copies, and the caller may reuse its buffer at once. A
+ * {@linkplain ReassemblyTableBuilder#borrowing borrowing} table keeps references instead.
+ *
+ * <p><b>Cost.</b> A fragment takes O(1), plus a binary search of its flow's unfinished messages if
+ * it is out of order, and allocates nothing once warm. An idle flow takes under 512 bytes; room
+ * kept for reuse is let go within two seconds of the caller's clock.
+ *
+ * <p><b>Threads and handlers.</b> An instance belongs to one thread. A handler may read the table
+ * but not change it. If a handler throws, the table finishes the call first and then throws that
+ * exception, so it stays usable.
+ *
+ * {@snippet :
+ * var table = ReassemblyTable.builder(SerialSpace.BITS_24)
+ *     .onMessage((flow, message) -> handle(message))
+ *     .onDrop((flow, reason, missing) -> log(flow, reason, missing))
+ *     .build();
+ * Outcome outcome = table.offer(flow, psn, Position.MIDDLE, buffer, offset, length, nowNs);
+ * }
+ */
+public final class ReassemblyTable implements AutoCloseable {
+  private static final long TRIM_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
+
+  /** What a new message does to an unfinished one before it in the flow. */
+  public enum Policy {
+    /** Nothing: the unfinished one waits for repair, as on a reliable connection. */
+    WAIT,
+    /**
+     * A new First or Only drops the unfinished messages numbered before it, as on an unreliable
+     * connection. A repeated one drops nothing.
+     */
+    DISCARD
+  }
+
+  /** Receives whole messages. */
+  @FunctionalInterface
+  public interface MessageHandler {
+    /** Receives a message, which is valid until this method returns. */
+    void onMessage(long flow, Message message);
+  }
+
+  /** Hears of what is given up. */
+  @FunctionalInterface
+  public interface DropHandler {
+    /** Receives one unfinished message or bare gap. The view is valid until this method returns. */
+    void onDrop(long flow, DropReason reason, Missing missing);
+  }
+
+  /** Hears of new epochs. */
+  @FunctionalInterface
+  public interface RestartHandler {
+    /** Hears that a known flow goes on at {@code sequence}, before that fragment is taken. */
+    void onRestart(long flow, int sequence);
+  }
+
+  /** Takes borrowed buffers back. */
+  @FunctionalInterface
+  public interface ReleaseHandler {
+    /** Takes back the buffer, offset and tag of one offer, whatever became of it. */
+    void onRelease(MemorySegment buffer, long offset, long tag);
+  }
+
+  private final SerialSpace space;
+  private final ReassemblyCounters counters = new ReassemblyCounters();
+  private final Handlers handlers;
+  private final Clock clock;
+  private final Holdings holdings;
+  private final Flows flows;
+  private final Reassembler reassembler;
+
+  private long nextTrimNs = Long.MIN_VALUE;
+  private boolean busy;
+  private boolean closed;
+
+  ReassemblyTable(ReassemblyTableBuilder settings) {
+    space = settings.space;
+    handlers = new Handlers(settings);
+    clock = new Clock(settings.maxAgeNs);
+    holdings = new Holdings(settings, handlers, clock, counters);
+    flows = new Flows(settings, holdings, handlers, clock, counters);
+    reassembler = new Reassembler(settings, holdings, handlers, counters);
+  }
+
+  /** Starts with the default settings for numbers in {@code space}. */
+  public static ReassemblyTableBuilder builder(SerialSpace space) {
+    return new ReassemblyTableBuilder(space);
+  }
+
+  /** Offers a fragment that is here in full, with the tag 0. */
+  public Outcome offer(
+      long flow,
+      int sequence,
+      Position position,
+      MemorySegment buffer,
+      long offset,
+      int length,
+      long nowNs) {
+    return offer(flow, sequence, position, buffer, offset, length, length, 0, nowNs);
+  }
+
+  /**
+   * Offers a fragment, after dropping what has aged out.
+   *
+   * @param flow any id; two ids are one flow only if they are equal
+   * @param sequence the fragment's number; a message's numbers are consecutive
+   * @param position where the fragment stands in its message
+   * @param buffer holds the fragment's bytes
+   * @param offset where they start
+   * @param length how many are there
+   * @param wireLength how many were sent: more than {@code length} if a capture cut the fragment
+   * @param tag any value, given back with the message, the drop and the borrowed buffer
+   * @param nowNs the time on the caller's clock
+   */
+  public Outcome offer(
+      long flow,
+      int sequence,
+      Position position,
+      MemorySegment buffer,
+      long offset,
+      int length,
+      int wireLength,
+      long tag,
+      long nowNs) {
+    Objects.requireNonNull(position, "position");
+    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+    Arguments.within("wireLength", wireLength, length, Integer.MAX_VALUE);
+    enter();
+    try {
+      advance(nowNs);
+      Epoch epoch = flows.use(flow, sequence);
+      return reassembler.offer(epoch, sequence, position, buffer, offset, length, wireLength, tag);
+    } finally {
+      leave();
+    }
+  }
+
+  /**
+   * Marks {@code count} numbers from {@code first} on as carrying no fragment, so that they are no
+   * gap. A fragment that comes for one of them is a duplicate. An unfinished message that holds a
+   * fragment in the range is left as it is.
+   *
+   * @return how many of the numbers were missing or ahead until now
+   */
+  public int skip(long flow, int first, int count, long nowNs) {
+    if (Arguments.within("count", count, 0, Math.min(1 << 30, space.maxDistance() + 1L)) == 0) {
+      return 0;
+    }
+    enter();
+    try {
+      advance(nowNs);
+      return reassembler.skip(flows.use(flow, first), first, count);
+    } finally {
+      leave();
+    }
+  }
+
+  /**
+   * Returns how many fragments of the unfinished message whose First is {@code first} are here
+   * without a gap, or 0 if there is no such message. The cost is amortised O(1).
+   */
+  public int gaplessPrefix(long flow, int first) {
+    Epoch epoch = flows.find(flow, first);
+    if (epoch == null) {
+      return 0;
+    }
+    long number = space.unwrap(first, epoch.next);
+    int index = epoch.partials.search(number);
+    if (index == epoch.partials.size()) {
+      return 0;
+    }
+    Partial partial = epoch.partials.get(index);
+    return partial.hasFirst && partial.from == number ? partial.gaplessPrefix() : 0;
+  }
+
+  /** Drops what has aged out and returns how much, for callers that may go without an offer. */
+  public int expire(long nowNs) {
+    enter();
+    try {
+      return advance(nowNs);
+    } finally {
+      leave();
+    }
+  }
+
+  /**
+   * Drops what a flow holds and forgets its history, so that its numbers can be used again.
+   *
+   * @return false if the flow was not known
+   */
+  public boolean reset(long flow) {
+    enter();
+    try {
+      return flows.reset(flow);
+    } finally {
+      leave();
+    }
+  }
+
+  /** Drops and reports everything unfinished, and lets go of all memory. Repeats do nothing. */
+  @Override
+  public void close() {
+    if (closed) {
+      return;
+    }
+    enter();
+    try {
+      holdings.dropAll(DropReason.CLOSED);
+      flows.close();
+      holdings.trim(true);
+    } finally {
+      closed = true;
+      leave();
+    }
+  }
+
+  /** Returns how many flows are remembered. */
+  public int flows() {
+    return flows.count();
+  }
+
+  /** Returns how many fragments wait for the rest of their messages. */
+  public int heldFragments() {
+    return holdings.fragments();
+  }
+
+  /** Returns how many payload bytes wait for the rest of their messages. */
+  public long heldBytes() {
+    return holdings.bytes();
+  }
+
+  /** Returns the size of the arrays for fragments, those in use and those kept for reuse. */
+  public long reservedBytes() {
+    return holdings.footprint();
+  }
+
+  /** Returns the running totals. */
+  public ReassemblyCounters counters() {
+    return counters;
+  }
+
+  /** Prints a flow's current epoch, as in {@code next=51 open=[43..47 lacks 2, 50 lacks 0]}. */
+  public String describe(long flow) {
+    Epoch epoch = flows.get(flow);
+    if (epoch == null) {
+      return "unknown";
+    }
+    var open = new StringJoiner(", ", "next=" + space.format((int) epoch.next, 1) + " open=[", "]");
+    for (int i = 0; i < epoch.partials.size(); i++) {
+      Partial partial = epoch.partials.get(i);
+      String range = space.format((int) partial.from, partial.to - partial.from + 1);
+      open.add(range + " lacks " + partial.missing());
+    }
+    return open.toString();
+  }
+
+  @Override
+  public String toString() {
+    return "flows=%d heldFragments=%d heldBytes=%d %s"
+        .formatted(flows(), heldFragments(), heldBytes(), counters);
+  }
+
+  private void enter() {
+    if (busy || closed) {
+      throw new IllegalStateException(
+          closed ? "the table is closed" : "a handler may not change the table that called it");
+    }
+    busy = true;
+  }
+
+  private void leave() {
+    busy = false;
+    handlers.rethrow();
+  }
+
+  private int advance(long nowNs) {
+    if (!clock.advance(nowNs)) {
+      return 0;
+    }
+    if (clock.nowNs() >= nextTrimNs) {
+      nextTrimNs = Deadlines.after(clock.nowNs(), TRIM_INTERVAL_NS);
+      holdings.trim(false);
+    }
+    clock.reschedule(nextTrimNs);
+    int dropped = holdings.expire();
+    flows.expire();
+    return dropped;
+  }
+}
