@@ -1,0 +1,9 @@
+/** RDMA wire protocols, capture files, datagram links and verbs. */
+module io.restitch.rdma {
+  requires transitive io.restitch.reassembly;
+  requires org.agrona;
+  requires org.eclipse.collections.api;
+  requires org.eclipse.collections.impl;
+
+  exports io.restitch.rdma.link;
+}
