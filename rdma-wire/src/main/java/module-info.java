@@ -6,4 +6,5 @@ module io.restitch.rdma {
   requires org.eclipse.collections.impl;
 
   exports io.restitch.rdma.link;
+  exports io.restitch.rdma.rpc;
 }
