@@ -6,5 +6,6 @@ module io.restitch.rdma {
   requires org.eclipse.collections.impl;
 
   exports io.restitch.rdma.link;
+  exports io.restitch.rdma.mad;
   exports io.restitch.rdma.rpc;
 }
