@@ -3,7 +3,9 @@ package io.restitch.rdma.mad;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** The specification's names for classes, methods and attributes. An unknown one is given in hex. */
+/**
+ * The specification's names for classes, methods and attributes. An unknown one is given in hex.
+ */
 public final class MadNames {
   private MadNames() {}
 
