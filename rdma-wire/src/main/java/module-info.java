@@ -5,6 +5,7 @@ module io.restitch.rdma {
   requires org.eclipse.collections.api;
   requires org.eclipse.collections.impl;
 
+  exports io.restitch.rdma.capture;
   exports io.restitch.rdma.link;
   exports io.restitch.rdma.mad;
   exports io.restitch.rdma.rpc;
