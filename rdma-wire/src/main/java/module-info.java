@@ -6,7 +6,9 @@ module io.restitch.rdma {
   requires org.eclipse.collections.impl;
 
   exports io.restitch.rdma.capture;
+  exports io.restitch.rdma.dapl;
   exports io.restitch.rdma.link;
   exports io.restitch.rdma.mad;
   exports io.restitch.rdma.rpc;
+  exports io.restitch.rdma.value;
 }

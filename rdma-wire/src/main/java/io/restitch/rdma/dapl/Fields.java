@@ -1,0 +1,108 @@
+package io.restitch.rdma.dapl;
+
+import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Bytes;
+import io.restitch.sequencing.Arguments;
+import java.lang.foreign.MemorySegment;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** The fields that both forms of the message share, and the version at which each one appears. */
+final class Fields {
+  static final int READS_SINCE = 7;
+  static final int WIDE_PORTS_SINCE = 8;
+  static final int MTU_SINCE = 9;
+
+  /** The bytes up to the end of the private data length, which say how long a message is. */
+  static final int PREFIX_LENGTH = 18;
+
+  private static final int OP = 2;
+  private static final int PRIVATE_DATA_LENGTH = 16;
+  private static final int READS_IN = 28;
+  private static final int MTU = 32;
+
+  private Fields() {}
+
+  static int version(MemorySegment buffer, long offset) {
+    return BigEndian.u16(buffer, offset);
+  }
+
+  static @Nullable DaplOp op(MemorySegment buffer, long offset) {
+    return DaplOp.of(BigEndian.u16(buffer, offset + OP));
+  }
+
+  static int privateDataLength(MemorySegment buffer, long offset) {
+    return BigEndian.u16(buffer, offset + PRIVATE_DATA_LENGTH);
+  }
+
+  static OptionalInt readsIn(MemorySegment buffer, long offset) {
+    return since(READS_SINCE, buffer, offset, READS_IN);
+  }
+
+  static OptionalInt mtuCode(MemorySegment buffer, long offset) {
+    return since(MTU_SINCE, buffer, offset, MTU);
+  }
+
+  /** Reads a one-byte field if the message's version has it. */
+  static OptionalInt since(int since, MemorySegment buffer, long offset, int field) {
+    return since(since, version(buffer, offset), BigEndian.u8(buffer, offset + field));
+  }
+
+  static OptionalInt since(int since, int version, int value) {
+    return version >= since ? OptionalInt.of(value) : OptionalInt.empty();
+  }
+
+  /** Returns what is wrong with the first {@link #PREFIX_LENGTH} bytes, or null if nothing is. */
+  static @Nullable DaplRefusal checkPrefix(MemorySegment buffer, long offset, int length) {
+    if (length < PREFIX_LENGTH) {
+      return DaplRefusal.TRUNCATED;
+    }
+    int version = version(buffer, offset);
+    if (version < DaplMessage.MIN_VERSION) {
+      return DaplRefusal.VERSION_TOO_OLD;
+    }
+    if (op(buffer, offset) == null) {
+      return DaplRefusal.UNKNOWN_OP;
+    }
+    boolean fits = privateDataLength(buffer, offset) <= DaplMessage.maxPrivateData(version);
+    return fits ? null : DaplRefusal.PRIVATE_DATA_TOO_LONG;
+  }
+
+  /**
+   * Zeroes a message's bytes, writes the shared fields but the private data, returns the length.
+   */
+  static int write(DaplMessage message, MemorySegment buffer, long offset, DaplLayout layout) {
+    if (layout == DaplLayout.EARLY && message.version() != DaplMessage.MIN_VERSION) {
+      throw new IllegalArgumentException("version " + message.version() + " has no EARLY layout");
+    }
+    int length = layout.headerLength() + message.privateData().length();
+    buffer.asSlice(offset, length).fill((byte) 0);
+    writeStart(buffer, offset, message.version(), message.op());
+    BigEndian.put16(buffer, offset + PRIVATE_DATA_LENGTH, message.privateData().length());
+    BigEndian.put8(buffer, offset + READS_IN, message.readsIn().orElse(0));
+    BigEndian.put8(buffer, offset + MTU, message.mtuCode().orElse(0));
+    message.source().write(buffer, offset + layout.sourceOffset());
+    return length;
+  }
+
+  static void writeStart(MemorySegment buffer, long offset, int version, DaplOp op) {
+    BigEndian.put16(buffer, offset, version);
+    BigEndian.put16(buffer, offset + OP, op.code());
+  }
+
+  /** Throws unless the version has exactly these fields, and room for the private data. */
+  static void require(int version, OptionalInt readsIn, OptionalInt mtuCode, Bytes privateData) {
+    Arguments.within("version", version, DaplMessage.MIN_VERSION, 0xFFFF);
+    require("readsIn", readsIn, READS_SINCE, version);
+    require("mtuCode", mtuCode, MTU_SINCE, version);
+    Arguments.within("privateData", privateData.length(), 0, DaplMessage.maxPrivateData(version));
+  }
+
+  static void require(String name, OptionalInt field, int since, int version) {
+    if (field.isPresent() != (version >= since)) {
+      throw new IllegalArgumentException(
+          name + " is there from version " + since + ", but is " + field + " in " + version);
+    }
+    Arguments.within(name, field.orElse(0), 0, 0xFF);
+  }
+}
