@@ -10,5 +10,6 @@ module io.restitch.rdma {
   exports io.restitch.rdma.link;
   exports io.restitch.rdma.mad;
   exports io.restitch.rdma.rpc;
+  exports io.restitch.rdma.transport;
   exports io.restitch.rdma.value;
 }

@@ -1,0 +1,51 @@
+package io.restitch.rdma.transport;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A reusable view of one fixed-size header.
+ *
+ * <p>{@link #wrap} loads the header's few words, so the view stays valid when its buffer is reused.
+ * Each header has a nested {@code Writer}, whose setters throw for a value too wide for its field.
+ */
+public abstract class Header {
+  Header() {}
+
+  /**
+   * Reads the header at {@code offset}.
+   *
+   * @param length how many bytes of the packet are there
+   * @return false, with the view unchanged, if those are too few
+   */
+  public abstract boolean wrap(MemorySegment buffer, long offset, int length);
+
+  /** Prints the header's name and fields, and returns {@code out}. */
+  public abstract StringBuilder appendTo(StringBuilder out);
+
+  @Override
+  public final String toString() {
+    return appendTo(new StringBuilder()).toString();
+  }
+
+  static int with(int word, int shift, int mask, int value) {
+    return (word & ~(mask << shift)) | (value << shift);
+  }
+
+  static long with(long word, int shift, long mask, long value) {
+    return (word & ~(mask << shift)) | (value << shift);
+  }
+
+  static void hex(StringBuilder out, String label, int value) {
+    hex(out, label, Integer.toUnsignedLong(value));
+  }
+
+  static void hex(StringBuilder out, String label, long value) {
+    out.append(label).append("0x").append(Long.toHexString(value));
+  }
+
+  static void flag(StringBuilder out, String label, boolean set) {
+    if (set) {
+      out.append(label);
+    }
+  }
+}
