@@ -61,7 +61,8 @@ final class AuditedTable {
     this.settings = settings;
     var builder =
         ReassemblyTable.builder(SPACE)
-            .policy(settings.discards ? ReassemblyTable.Policy.DISCARD : ReassemblyTable.Policy.WAIT)
+            .policy(
+                settings.discards ? ReassemblyTable.Policy.DISCARD : ReassemblyTable.Policy.WAIT)
             .maxAgeNs(MAX_AGE_NS)
             .maxFragments(settings.maxFragments)
             .maxBytes(settings.maxBytes)
@@ -103,7 +104,8 @@ final class AuditedTable {
     } else if (refusal != null || completes) {
       assertThat(outcome).isEqualTo(completes ? Outcome.DELIVERED : refusal);
     } else {
-      assertThat(outcome).isEqualTo(ledger.held.containsKey(number) ? Outcome.HELD : Outcome.DROPPED);
+      assertThat(outcome)
+          .isEqualTo(ledger.held.containsKey(number) ? Outcome.HELD : Outcome.DROPPED);
     }
     if (settings.discards && refusal == null && position.starts()) {
       assertThat(ledger.held.headMap(number)).isEmpty();
@@ -196,7 +198,11 @@ final class AuditedTable {
 
   private static byte[] join(Ledger ledger, long first, int count) {
     var joined = new ByteArrayOutputStream();
-    ledger.held.subMap(first, first + count).values().forEach(held -> joined.writeBytes(held.bytes));
+    ledger
+        .held
+        .subMap(first, first + count)
+        .values()
+        .forEach(held -> joined.writeBytes(held.bytes));
     return joined.toByteArray();
   }
 
@@ -270,7 +276,9 @@ final class AuditedTable {
         bytes += held.getValue().bytes.length;
       }
     }
-    assertThat(table.heldFragments()).isEqualTo(fragments).isLessThanOrEqualTo(settings.maxFragments);
+    assertThat(table.heldFragments())
+        .isEqualTo(fragments)
+        .isLessThanOrEqualTo(settings.maxFragments);
     assertThat(table.heldBytes()).isEqualTo(bytes).isLessThanOrEqualTo(settings.maxBytes);
     assertThat(lent).hasSize(settings.borrows ? fragments : 0);
   }

@@ -14,8 +14,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.Group;
 
@@ -86,7 +86,6 @@ class ReassemblyTableContractTest {
 
   private static boolean countsFromZero(FragmentStream stream) {
     List<Fragment> fragments = stream.fragments();
-    return IntStream.range(0, fragments.size())
-        .allMatch(i -> fragments.get(i).sequence() == i);
+    return IntStream.range(0, fragments.size()).allMatch(i -> fragments.get(i).sequence() == i);
   }
 }
