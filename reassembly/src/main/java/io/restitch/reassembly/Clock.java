@@ -21,6 +21,11 @@ final class Clock {
     return nowNs >= dueNs;
   }
 
+  /** Tells whether the time can move to {@code toNs} with nothing falling due. */
+  boolean isQuietAt(long toNs) {
+    return toNs < dueNs;
+  }
+
   long nowNs() {
     return nowNs;
   }
@@ -33,6 +38,12 @@ final class Clock {
   void touch(Aging used) {
     used.lastUse = ++uses;
     used.lastUseNs = nowNs;
+  }
+
+  /** Counts the use of a partial as one of its flow too. */
+  void touch(Partial used, Epoch epoch) {
+    touch(used);
+    epoch.lastUse = uses;
   }
 
   /** Starts the age of something new. */

@@ -8,16 +8,12 @@ import org.jspecify.annotations.Nullable;
  * <p>It knows the numbers from {@code low} up to {@code next}. Each of them is in a partial or is
  * settled: delivered, skipped or given up. So the history of a healthy flow is two longs.
  */
-final class Epoch extends Aging {
+final class Epoch extends PartialList {
   static final Epoch NONE = new Epoch(0, 0);
 
   final long flow;
-  final PartialList partials = new PartialList();
   long low;
   long next;
-
-  /** The partial that ends at the highest number, while it has no Last. */
-  @Nullable Partial tail;
 
   /** Whether the highest number belongs to a message that was given up before its Last came. */
   boolean tailGivenUp;
@@ -29,8 +25,8 @@ final class Epoch extends Aging {
   int fragmentBytesHint;
   int fragmentsHint;
 
-  /** The flow's epoch before this one, while it is remembered. */
-  @Nullable Epoch older;
+  /** The next epoch in the same bucket of the {@link EpochIndex}. */
+  @Nullable Epoch chain;
 
   /** This epoch's place among those that age out, unless it is its flow's current one. */
   @Nullable Retirement retirement;
@@ -41,6 +37,12 @@ final class Epoch extends Aging {
     this.flow = flow;
     low = first;
     next = first;
+  }
+
+  /** Returns the partial that ends at the highest number, while it has no Last. */
+  @Nullable Partial tail() {
+    Partial last = last();
+    return last != null && !last.hasLast && last.to + 1 == next ? last : null;
   }
 
   void giveUp(long first, long last) {
@@ -56,9 +58,9 @@ final class Epoch extends Aging {
 
   /** Lets the next message expect this one's size, or that of a larger one not long ago. */
   void learnFrom(Partial whole) {
-    messageBytesHint = Math.max((int) whole.bytes, messageBytesHint - (messageBytesHint >> 3));
-    fragmentsHint = Math.max(whole.count, fragmentsHint - (fragmentsHint >> 3));
-    fragmentBytesHint = whole.slots.length(whole.slots.find(whole.from));
+    messageBytesHint = Math.max(whole.bytes(), messageBytesHint - (messageBytesHint >> 3));
+    fragmentsHint = Math.max(whole.count(), fragmentsHint - (fragmentsHint >> 3));
+    fragmentBytesHint = whole.length(whole.find(whole.from));
   }
 
   /** The wait of an epoch that a newer one replaced. */

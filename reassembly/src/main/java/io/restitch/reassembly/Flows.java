@@ -2,8 +2,6 @@ package io.restitch.reassembly;
 
 import io.restitch.sequencing.SerialSpace;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
-import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The epochs of every flow in a table: finds the one that a number belongs to, or starts it. */
@@ -18,12 +16,10 @@ final class Flows {
   private final Clock clock;
   private final ReassemblyCounters counters;
 
-  // Ids are mixed with a seed, so that a peer cannot choose ones that collide.
-  private final long seed = ThreadLocalRandom.current().nextLong();
-  private final Long2ObjectHashMap<Epoch> current = new Long2ObjectHashMap<>();
+  private final EpochIndex index = new EpochIndex();
   private final StalestFirst<Epoch> byUse = new StalestFirst<>();
   private final StalestFirst<Epoch.Retirement> retired = new StalestFirst<>();
-  private int epochs;
+  private int flows;
 
   Flows(
       ReassemblyTableBuilder settings,
@@ -41,19 +37,19 @@ final class Flows {
   }
 
   int count() {
-    return current.size();
+    return flows;
   }
 
   /** Returns a flow's current epoch. */
   @Nullable Epoch get(long flow) {
-    return current.get(flow ^ seed);
+    return index.newest(flow);
   }
 
   /** Returns the flow's newest epoch whose repeat window holds {@code sequence}. */
   @Nullable Epoch find(long flow, int sequence) {
     Epoch epoch = get(flow);
     while (epoch != null && !isInWindow(epoch, sequence)) {
-      epoch = epoch.older;
+      epoch = EpochIndex.older(epoch);
     }
     return epoch;
   }
@@ -91,7 +87,6 @@ final class Flows {
     for (Epoch epoch; (epoch = byUse.stalest()) != null; ) {
       end(epoch, DropReason.CLOSED);
     }
-    current.compact();
     byUse.trim();
     retired.trim();
   }
@@ -110,14 +105,13 @@ final class Flows {
         end(oldestFrom(previous), DropReason.RESTARTED);
       }
     }
-    if (epochs == maxFlows) {
+    if (index.size() == maxFlows) {
       counters.evictedFlows++;
       end(Objects.requireNonNull(byUse.stalest()), DropReason.FLOW_LIMIT);
     }
     var epoch = new Epoch(flow, sequence);
     clock.touch(epoch);
     byUse.add(epoch);
-    epochs++;
     makeCurrent(epoch);
     return epoch;
   }
@@ -133,9 +127,11 @@ final class Flows {
   }
 
   private void makeCurrent(Epoch epoch) {
-    Epoch previous = current.put(epoch.flow ^ seed, epoch);
-    epoch.older = previous;
-    if (previous != null && previous.retirement == null) {
+    Epoch previous = get(epoch.flow);
+    index.add(epoch);
+    if (previous == null) {
+      flows++;
+    } else if (previous.retirement == null) {
       previous.retirement = new Epoch.Retirement(previous);
       clock.start(previous.retirement);
       retired.add(previous.retirement);
@@ -143,12 +139,11 @@ final class Flows {
   }
 
   private void end(Epoch epoch, DropReason reason) {
-    while (epoch.partials.size() > 0) {
-      holdings.drop(epoch.partials.get(0), reason);
+    while (epoch.size() > 0) {
+      holdings.drop(epoch.get(0), reason);
     }
     unlink(epoch);
     byUse.remove(epoch);
-    epochs--;
   }
 
   private void unlink(Epoch epoch) {
@@ -156,24 +151,16 @@ final class Flows {
       retired.remove(epoch.retirement);
       epoch.retirement = null;
     }
-    for (Epoch newer = get(epoch.flow); newer != null; newer = newer.older) {
-      if (newer.older == epoch) {
-        newer.older = epoch.older;
-        return;
-      }
-    }
-    if (epoch.older == null) {
-      current.remove(epoch.flow ^ seed);
-    } else {
-      current.put(epoch.flow ^ seed, epoch.older);
-    }
+    index.remove(epoch);
+    flows -= get(epoch.flow) == null ? 1 : 0;
   }
 
   private static Epoch oldestFrom(Epoch epoch) {
-    return epoch.older == null ? epoch : oldestFrom(epoch.older);
+    Epoch older = EpochIndex.older(epoch);
+    return older == null ? epoch : oldestFrom(older);
   }
 
-  private static int chainLength(Epoch epoch) {
-    return epoch.older == null ? 1 : 1 + chainLength(epoch.older);
+  private static int chainLength(@Nullable Epoch epoch) {
+    return epoch == null ? 0 : 1 + chainLength(EpochIndex.older(epoch));
   }
 }

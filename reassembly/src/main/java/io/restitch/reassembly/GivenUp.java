@@ -9,7 +9,7 @@ package io.restitch.reassembly;
 final class GivenUp {
   private static final int MAX_RANGES = 8;
 
-  private final Ranges ranges = new Ranges(MAX_RANGES + 1);
+  private final RangeSet ranges = new RangeSet(MAX_RANGES + 1);
 
   boolean contains(long number) {
     return ranges.covers(number, number + 1);

@@ -17,7 +17,7 @@ final class Holdings {
   private final Storage storage;
   private final Spares<Partial> spares = new Spares<>();
   private final StalestFirst<Partial> byAge = new StalestFirst<>();
-  private final Consumer<Partial> forgetAge = byAge::remove;
+  private final Consumer<Partial> discard = this::discard;
   private final Message message;
   private final Missing missing;
 
@@ -62,47 +62,38 @@ final class Holdings {
 
   /** Splits the partial at {@code index} in front of {@code number}. Both halves keep its age. */
   void split(Epoch epoch, int index, long number) {
-    Partial large = epoch.partials.get(index);
-    Partial small;
+    Partial large = epoch.get(index);
     // Moving the shorter range bounds all moves of n numbers by n log n.
     if (number - large.from <= large.to - number) {
-      small = insert(epoch, index, large.from, number - 1);
-      small.hasFirst = large.hasFirst;
+      moveOut(large, index++, large.from, number - 1);
       large.hasFirst = false;
       large.from = number;
     } else {
-      small = insert(epoch, index + 1, number, large.to);
-      small.hasLast = large.hasLast;
+      moveOut(large, index + 1, number, large.to);
       large.hasLast = false;
       large.to = number - 1;
-      if (epoch.tail == large) {
-        epoch.tail = small;
-      }
     }
-    large.moveTo(small);
-    small.lastUse = large.lastUse;
-    small.lastUseNs = large.lastUseNs;
-    byAge.add(small);
+    // Under lasting reordering the newest partial sheds message after message, and never ends.
+    if (large.isMostlyMoved()) {
+      moveOut(large, index + 1, large.from, large.to);
+      recycle(large);
+    }
   }
 
-  void add(
-      Partial partial,
-      long number,
-      MemorySegment buffer,
-      long offset,
-      int length,
-      int wireLength,
-      long tag) {
-    partial.add(number, buffer, offset, length, wireLength, tag);
-    clock.touch(partial);
+  /** Tells whether one more fragment of this length stays within the limits. */
+  boolean hasRoomFor(int length) {
+    return fragments < maxFragments && bytes + length <= maxBytes;
+  }
+
+  /** Counts a fragment that a partial has just taken. */
+  void added(Partial partial, Epoch epoch, int length) {
+    clock.touch(partial, epoch);
     fragments++;
     bytes += length;
   }
 
   void deliver(Partial whole) {
-    if (!handlers.borrows()) {
-      whole.makeContiguous();
-    }
+    whole.makeContiguous();
     whole.epoch.learnFrom(whole);
     message.wrap(whole);
     announce(whole.epoch);
@@ -126,7 +117,7 @@ final class Holdings {
   /** Gives up a partial's whole range for good, and reports it. */
   void drop(Partial partial, DropReason reason) {
     Epoch epoch = partial.epoch;
-    boolean openTail = partial == epoch.tail;
+    boolean openTail = partial == epoch.tail();
     if (partial.from == epoch.low && !partial.hasFirst) {
       partial.extendBack(--epoch.low);
     }
@@ -143,21 +134,14 @@ final class Holdings {
     if (handlers.borrows()) {
       release(partial);
     }
-    Epoch epoch = partial.epoch;
-    epoch.partials.remove(epoch.partials.search(partial.to), storage);
-    if (epoch.tail == partial) {
-      epoch.tail = null;
-    }
-    partials--;
-    fragments -= partial.count;
-    bytes -= partial.bytes;
-    partial.close();
-    spares.give(partial);
+    fragments -= partial.count();
+    bytes -= partial.bytes();
+    recycle(partial);
   }
 
   /** Drops the stalest partials until the rest are within the limits. */
   void enforceLimits() {
-    while (bytes > maxBytes || storage.isOverBudget()) {
+    while (bytes > maxBytes || (storage.isOverBudget() && partials > 0)) {
       dropStalest(DropReason.BYTE_LIMIT);
     }
     while (Math.max(fragments, partials) > maxFragments) {
@@ -185,10 +169,10 @@ final class Holdings {
 
   /** Lets go of all spare memory, or only of what has not been needed since the last trim. */
   void trim(boolean all) {
-    storage.trim(all);
-    if (spares.trim(all, forgetAge) > 0) {
+    if (spares.trim(all, discard) > 0) {
       byAge.trim();
     }
+    storage.trim(all);
   }
 
   private void dropStalest(DropReason reason) {
@@ -202,13 +186,35 @@ final class Holdings {
   }
 
   private void release(Partial partial) {
-    Slots slots = partial.slots;
     for (int i = 0, n = partial.visits(partial.from, partial.to); i < n; i++) {
-      int slot = partial.visit(partial.from, partial.to, i);
-      if (slot != Slots.ABSENT) {
-        handlers.release(partial.buffer(slot), slots.offset(slot), slots.tag(slot));
+      int entry = partial.visit(partial.from, partial.to, i);
+      if (entry != Partial.ABSENT) {
+        handlers.release(partial.buffer(entry), partial.offset(entry), partial.tag(entry));
       }
     }
+  }
+
+  /** Gives one end of a partial's range, or all of it, to a new one at {@code index}. */
+  private void moveOut(Partial source, int index, long from, long to) {
+    Partial moved = insert(source.epoch, index, from, to);
+    moved.hasFirst = source.hasFirst && from == source.from;
+    moved.hasLast = source.hasLast && to == source.to;
+    source.moveTo(moved);
+    moved.lastUse = source.lastUse;
+    moved.lastUseNs = source.lastUseNs;
+    byAge.add(moved);
+  }
+
+  private void recycle(Partial partial) {
+    partial.epoch.remove(partial);
+    partials--;
+    partial.close();
+    spares.give(partial);
+  }
+
+  private void discard(Partial spare) {
+    byAge.remove(spare);
+    spare.giveArraysBack();
   }
 
   private Partial insert(Epoch epoch, int index, long from, long to) {
@@ -217,7 +223,7 @@ final class Holdings {
       partial = newPartial();
     }
     partial.open(epoch, from, to);
-    epoch.partials.add(index, partial, storage);
+    epoch.add(index, partial);
     partials++;
     return partial;
   }

@@ -18,12 +18,12 @@ public final class Message {
 
   // A message of one fragment is never stored, and has no partial.
   private @Nullable Partial partial;
-  private MemorySegment buffer = MemorySegment.NULL;
+  private @Nullable MemorySegment buffer;
   private long offset;
   private int length;
   private int wireLength;
   private long first;
-  private long firstTag;
+  private long tag;
 
   Message(SerialSpace space, boolean borrowing) {
     this.space = space;
@@ -36,24 +36,19 @@ public final class Message {
     this.offset = offset;
     this.length = length;
     this.wireLength = wireLength;
-    this.firstTag = tag;
+    this.tag = tag;
   }
 
   void wrap(Partial whole) {
-    int slot = whole.slots.find(whole.from);
-    wrap(
-        whole.from,
-        whole.buffer(slot),
-        whole.slots.offset(slot),
-        (int) whole.bytes,
-        (int) whole.wireBytes,
-        whole.slots.tag(slot));
     partial = whole;
+    first = whole.from;
+    length = whole.bytes();
+    wireLength = (int) whole.wireBytes;
   }
 
   void clear() {
     partial = null;
-    buffer = MemorySegment.NULL;
+    buffer = null;
   }
 
   /** Returns how many bytes are here: fewer than {@link #wireLength()} if a fragment was cut. */
@@ -86,13 +81,13 @@ public final class Message {
   /** Returns the buffer of a contiguous message, and throws for a gathered one. */
   public MemorySegment buffer() {
     checkContiguous();
-    return buffer;
+    return buffer(0);
   }
 
   /** Returns where a contiguous message starts in its buffer, and throws for a gathered one. */
   public long offset() {
     checkContiguous();
-    return offset;
+    return offset(0);
   }
 
   /** Returns the sequence number of the first fragment. */
@@ -107,43 +102,45 @@ public final class Message {
 
   /** Returns how many fragments the message came in. */
   public int fragmentCount() {
-    return partial == null ? 1 : partial.count;
+    return partial == null ? 1 : partial.count();
   }
 
   /** Returns the tag that a fragment was offered with. */
   public long tag(int fragment) {
-    int slot = slot(fragment);
-    return partial == null ? firstTag : partial.slots.tag(slot);
+    int entry = entry(fragment);
+    return partial == null ? tag : partial.tag(entry);
   }
 
   /** Returns the buffer that holds a fragment. */
   public MemorySegment buffer(int fragment) {
-    int slot = slot(fragment);
-    return partial == null ? buffer : partial.buffer(slot);
+    int entry = entry(fragment);
+    return partial != null
+        ? partial.buffer(entry)
+        : Objects.requireNonNull(buffer, "the handler has returned");
   }
 
   /** Returns where a fragment starts in {@link #buffer(int)}. */
   public long offset(int fragment) {
-    int slot = slot(fragment);
-    return partial == null ? offset : partial.slots.offset(slot);
+    int entry = entry(fragment);
+    return partial == null ? offset : partial.offset(entry);
   }
 
   /** Returns how many of a fragment's bytes are here. */
   public int length(int fragment) {
-    int slot = slot(fragment);
-    return partial == null ? length : partial.slots.length(slot);
+    int entry = entry(fragment);
+    return partial == null ? length : partial.length(entry);
   }
 
   /** Returns how long a fragment was when it was sent. */
   public int wireLength(int fragment) {
-    int slot = slot(fragment);
-    return partial == null ? wireLength : partial.slots.wireLength(slot);
+    int entry = entry(fragment);
+    return partial == null ? wireLength : partial.wireLength(entry);
   }
 
   /** Copies all {@link #length()} bytes to {@code target}. */
   public void copyTo(MemorySegment target, long targetOffset) {
     if (isContiguous()) {
-      MemorySegment.copy(buffer, offset, target, targetOffset, length);
+      MemorySegment.copy(buffer(), offset(), target, targetOffset, length);
       return;
     }
     Objects.checkFromIndexSize(targetOffset, length, target.byteSize());
@@ -166,9 +163,9 @@ public final class Message {
     return "[" + space.format(firstSequence(), fragmentCount()) + "] " + wireLength + " bytes";
   }
 
-  private int slot(int fragment) {
+  private int entry(int fragment) {
     Objects.checkIndex(fragment, fragmentCount());
-    return partial == null ? Slots.ABSENT : partial.slots.find(first + fragment);
+    return partial == null ? Partial.ABSENT : partial.find(first + fragment);
   }
 
   private void checkContiguous() {

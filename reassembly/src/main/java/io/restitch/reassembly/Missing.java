@@ -14,7 +14,7 @@ import java.util.StringJoiner;
  */
 public final class Missing {
   private final SerialSpace space;
-  private final Ranges ranges = new Ranges(1);
+  private final RangeSet ranges = new RangeSet(1);
   private long[] held = {};
   private Partial partial;
 
@@ -26,14 +26,14 @@ public final class Missing {
   /** Describes a partial whose message is known to cover at least {@code first..last}. */
   void wrap(Partial dropped, long first, long last) {
     partial = dropped;
-    if (held.length < dropped.count) {
-      held = new long[2 * dropped.count];
+    if (held.length < dropped.count()) {
+      held = new long[2 * dropped.count()];
     }
     dropped.listNumbers(held);
     ranges.clear();
     long start = first;
-    for (int i = 0; i <= dropped.count; i++) {
-      long end = i == dropped.count ? last + 1 : held[i];
+    for (int i = 0; i <= dropped.count(); i++) {
+      long end = i == dropped.count() ? last + 1 : held[i];
       if (start < end) {
         ranges.add(start, end);
       }
@@ -73,7 +73,7 @@ public final class Missing {
 
   /** Returns how many fragments had come: 0 for a bare gap. */
   public int heldFragments() {
-    return partial.count;
+    return partial.count();
   }
 
   /** Returns the total wire length of the fragments that had come. */
@@ -88,7 +88,7 @@ public final class Missing {
 
   /** Returns the tag of a fragment that had come. */
   public long heldTag(int fragment) {
-    return partial.slots.tag(partial.slots.find(heldNumber(fragment)));
+    return partial.tag(partial.find(heldNumber(fragment)));
   }
 
   /** Prints the missing runs, as in {@code [43..47, 50]}. */
@@ -102,6 +102,6 @@ public final class Missing {
   }
 
   private long heldNumber(int fragment) {
-    return held[Objects.checkIndex(fragment, partial.count)];
+    return held[Objects.checkIndex(fragment, partial.count())];
   }
 }

@@ -58,7 +58,7 @@ public final class OffsetAssembler {
 
   private final Overlap overlap;
   private final int maxRanges;
-  private final Ranges filled = new Ranges(2);
+  private final RangeSet filled = new RangeSet(2);
   private MemorySegment target = MemorySegment.NULL;
   private long targetOffset;
   private int length;

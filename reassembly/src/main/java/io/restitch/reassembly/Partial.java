@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A run of unsettled numbers with no known message boundary inside, and the fragments held for it.
@@ -16,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * would stand if all were equally long, as they are on a link with an MTU. Only when that guess
  * fails is the message copied a second time.
  */
-final class Partial extends Aging {
-  private static final int IN_ORDER = -1;
+final class Partial extends FragmentLog {
   private static final int NO_GRID = 0;
   private static final int MIN_GRID_BYTES = 1 << 18;
+  private static final int SMALL_BYTES = 1024;
+  private static final int SMALL_ENTRIES = 16;
 
-  private final Storage storage;
   private final boolean borrowing;
 
   Epoch epoch = Epoch.NONE;
@@ -29,134 +28,176 @@ final class Partial extends Aging {
   long to;
   boolean hasFirst;
   boolean hasLast;
-  int count;
-  long bytes;
   long wireBytes;
 
-  Slots slots = Slots.NONE;
+  private boolean open;
   private long gaplessEnd;
+  private int movedEntries;
+
+  /** The usual buffer: the block's when copying, and the first fragment's when borrowing. */
+  private MemorySegment buffer = Block.EMPTY.segment;
 
   private Block block = Block.EMPTY;
-  private @Nullable MemorySegment borrowed;
+  private byte[] array = block.bytes;
+
+  /** The end of the bytes in the block, or when borrowing their total. */
   private int end;
+
+  /** The bytes before the end that no fragment of this partial has: holes, and those moved. */
+  private int idleBytes;
+
+  private int movedBytes;
   private int stride;
   private long anchor;
   private int anchorOffset;
 
   Partial(Storage storage, boolean borrowing) {
-    this.storage = storage;
+    super(storage);
     this.borrowing = borrowing;
   }
 
-  void open(Epoch epoch, long from, long to) {
-    this.epoch = epoch;
-    this.from = from;
-    this.to = to;
+  void open(Epoch owner, long first, long last) {
+    if (epoch != owner) {
+      epoch = owner;
+    }
+    from = first;
+    to = last;
+    gaplessEnd = first;
     hasFirst = false;
     hasLast = false;
-    gaplessEnd = from;
+    open = true;
+    // The arrays of the last use stay, unless they are far more than this flow is likely to need.
+    if (array.length > 4L * owner.messageBytesHint + SMALL_BYTES
+        || entryCapacity() > 4 * owner.fragmentsHint + SMALL_ENTRIES) {
+      giveArraysBack();
+    }
   }
 
   void close() {
-    storage.give(slots);
-    storage.give(block);
-    slots = Slots.NONE;
-    block = Block.EMPTY;
-    borrowed = null;
-    epoch = Epoch.NONE;
-    count = 0;
-    bytes = 0;
+    open = false;
+    clearEntries();
+    movedEntries = 0;
+    movedBytes = 0;
+    idleBytes = 0;
     wireBytes = 0;
     end = 0;
+    if (borrowing) {
+      buffer = Block.EMPTY.segment;
+    }
+    if (!storage.canGuess(0)) {
+      giveArraysBack();
+    }
+  }
+
+  void giveArraysBack() {
+    giveEntriesBack();
+    give(replaceBlock(Block.EMPTY));
   }
 
   @Override
   boolean inUse() {
-    return epoch != Epoch.NONE;
+    return open;
+  }
+
+  int count() {
+    return entries() - movedEntries;
+  }
+
+  int bytes() {
+    return end - idleBytes;
   }
 
   long missing() {
-    return to - from + 1 - count;
+    return to - from + 1 - count();
   }
 
   boolean isWhole() {
     return hasLast && hasFirst && missing() == 0;
   }
 
-  boolean hasRoomFor(int length) {
-    return length <= Block.MAX_BYTES - (borrowing ? bytes : end);
+  /** Tells whether most of what this partial keeps room for has moved to others. */
+  boolean isMostlyMoved() {
+    return movedEntries > count() + SMALL_ENTRIES || movedBytes > bytes() + (long) MIN_GRID_BYTES;
+  }
+
+  boolean canTake(int length) {
+    return length <= Block.MAX_BYTES - end;
+  }
+
+  /** Tells whether {@link #append} can take the fragment that follows the last entry. */
+  boolean canAppend(int length) {
+    return isInOrder()
+        && entries() == to - from + 1
+        && movedEntries == 0
+        && entries() < entryCapacity()
+        && (borrowing ? canTake(length) : length <= array.length - end);
   }
 
   Position positionOf(long number) {
     return Position.of(hasFirst && number == from, hasLast && number == to);
   }
 
-  MemorySegment buffer(int slot) {
-    MemorySegment own = slots.buffer(slot);
-    return own != null ? own : borrowed != null ? borrowed : block.segment;
+  MemorySegment buffer(int entry) {
+    MemorySegment own = ownBuffer(entry);
+    return own != null ? own : buffer;
   }
 
   /** Takes a fragment whose number is in range and not held. */
-  void add(long number, MemorySegment buffer, long offset, int length, int wireLength, long tag) {
-    if (slots.isFull()) {
-      growSlots();
+  void add(long number, MemorySegment source, long offset, int length, int wireLength, long tag) {
+    if (entries() == entryCapacity()) {
+      growEntries(epoch.fragmentsHint);
     }
-    if (borrowing) {
-      int slot = slots.add(number, tag, offset, length, wireLength);
-      if (borrowed == null) {
-        borrowed = buffer;
-      } else if (buffer != borrowed) {
-        slots.buffer(slot, buffer);
-      }
-    } else {
-      int at = place(number, length);
-      MemorySegment.copy(buffer, JAVA_BYTE, offset, block.bytes, at, length);
-      slots.add(number, tag, at, length, wireLength);
+    boolean follows = isInOrder() && number == nextInOrder();
+    int at = follows || borrowing ? end : placeOutOfOrder(number, length);
+    if (!borrowing && at + length > array.length) {
+      growBlock(at + length);
     }
-    count++;
-    bytes += length;
-    wireBytes += wireLength;
+    if (!follows) {
+      indexNext(number);
+    }
+    store(at, number, source, offset, length, wireLength, tag);
+    int grown = Math.max(0, at + length - end);
+    idleBytes += grown - length;
+    end += grown;
+  }
+
+  /** Takes the fragment after the last entry, if {@link #canAppend} said so. */
+  void append(
+      long number, MemorySegment source, long offset, int length, int wireLength, long tag) {
+    store(end, number, source, offset, length, wireLength, tag);
+    end += length;
   }
 
   /** Hands the fragments in {@code other}'s range, which was cut from this one's, over to it. */
   void moveTo(Partial other) {
-    // Their slots stay behind, out of range, until this table next grows.
     for (int i = 0, n = visits(other.from, other.to); i < n; i++) {
-      int slot = visit(other.from, other.to, i);
-      if (slot != Slots.ABSENT) {
-        other.add(
-            slots.number(slot, from),
-            buffer(slot),
-            slots.offset(slot),
-            slots.length(slot),
-            slots.wireLength(slot),
-            slots.tag(slot));
+      int e = visit(other.from, other.to, i);
+      if (e != ABSENT) {
+        other.add(number(e), buffer(e), offset(e), length(e), wireLength(e), tag(e));
       }
     }
-    count -= other.count;
-    bytes -= other.bytes;
+    movedEntries += other.count();
+    movedBytes += other.bytes();
+    idleBytes += other.bytes();
     wireBytes -= other.wireBytes;
   }
 
-  /** Returns how many calls of {@link #visit} cover a range: by number or by slot, the fewer. */
+  /** Returns how many calls of {@link #visit} cover a range: by number or by entry, the fewer. */
   int visits(long first, long last) {
-    return count == 0 ? 0 : (int) Math.min(last - first + 1, slots.capacity());
+    return (int) Math.min(last - first + 1, entries());
   }
 
-  /** Returns the slot of some fragment in the range, or {@link Slots#ABSENT}. */
+  /** Returns the entry of some fragment in the range, or {@link #ABSENT}. */
   int visit(long first, long last, int i) {
-    if (last - first < slots.capacity()) {
-      return slots.find(first + i);
+    if (last - first + 1 < entries()) {
+      return find(first + i);
     }
-    int slot = slots.at(i);
-    return slot != Slots.ABSENT && isWithin(slots.number(slot, first), first, last)
-        ? slot
-        : Slots.ABSENT;
+    return number(i) >= first && number(i) <= last ? i : ABSENT;
   }
 
   boolean holdsAny(long first, long last) {
     for (int i = 0, n = visits(first, last); i < n; i++) {
-      if (visit(first, last, i) != Slots.ABSENT) {
+      if (visit(first, last, i) != ABSENT) {
         return true;
       }
     }
@@ -165,18 +206,18 @@ final class Partial extends Aging {
 
   /** Writes the held numbers to the front of an array with room for them, in order. */
   void listNumbers(long[] numbers) {
-    for (int i = 0, found = 0; found < count; i++) {
-      int slot = visit(from, to, i);
-      if (slot != Slots.ABSENT) {
-        numbers[found++] = slots.number(slot, from);
+    for (int i = 0, found = 0; found < count(); i++) {
+      int entry = visit(from, to, i);
+      if (entry != ABSENT) {
+        numbers[found++] = number(entry);
       }
     }
-    Arrays.sort(numbers, 0, count);
+    Arrays.sort(numbers, 0, count());
   }
 
   int gaplessPrefix() {
     gaplessEnd = Math.clamp(gaplessEnd, from, to + 1);
-    while (gaplessEnd <= to && slots.find(gaplessEnd) != Slots.ABSENT) {
+    while (gaplessEnd <= to && find(gaplessEnd) != ABSENT) {
       gaplessEnd++;
     }
     return (int) (gaplessEnd - from);
@@ -190,55 +231,48 @@ final class Partial extends Aging {
 
   /** Puts a whole message's copied bytes in one range, if they are not there already. */
   void makeContiguous() {
-    if (stride == IN_ORDER || isContiguous()) {
+    if (borrowing || isInOrder()) {
       return;
     }
-    Block scattered = block;
-    block = bytes == 0 ? Block.EMPTY : storage.takeBlock((int) bytes);
+    // On the grid, places rise with numbers: if the span is the total, there is no hole in it.
+    int last = find(to);
+    if (stride == NO_GRID || offset(last) + length(last) - offset(find(from)) != bytes()) {
+      gather();
+    }
+  }
+
+  private void gather() {
+    Block scattered = replaceBlock(storage.blocks.take(Math.max(1, bytes())));
     int at = 0;
     for (long number = from; number <= to; number++) {
-      int slot = slots.find(number);
-      int length = slots.length(slot);
-      System.arraycopy(scattered.bytes, (int) slots.offset(slot), block.bytes, at, length);
-      slots.offset(slot, at);
-      at += length;
+      int entry = find(number);
+      System.arraycopy(scattered.bytes, (int) offset(entry), array, at, length(entry));
+      offset(entry, at);
+      at += length(entry);
     }
-    storage.give(scattered);
+    give(scattered);
   }
 
-  private boolean isContiguous() {
-    long expected = slots.offset(slots.find(from));
-    for (long number = from; number <= to; number++) {
-      int slot = slots.find(number);
-      if (slots.offset(slot) != expected) {
-        return false;
-      }
-      expected += slots.length(slot);
+  private void store(
+      int at, long number, MemorySegment source, long offset, int length, int wire, long tag) {
+    if (!borrowing) {
+      MemorySegment.copy(source, JAVA_BYTE, offset, array, at, length);
+    } else if (entries() == 0) {
+      buffer = source;
+    } else if (source != buffer) {
+      ownBufferOfNext(source);
     }
-    return true;
+    log(number, tag, borrowing ? offset : at, length, wire);
+    wireBytes += wire;
   }
 
-  /** Makes room in the block for a fragment, and returns where. */
-  private int place(long number, int length) {
-    if (end == 0 && count == 0) {
-      stride = IN_ORDER;
-      anchor = from;
-    }
-    int at = end;
-    if (stride == IN_ORDER && number == anchor) {
-      anchor++;
-    } else {
-      at = placeOutOfOrder(number, length);
-    }
-    if (at + length > block.bytes.length) {
-      growBlock(at + length);
-    }
-    end = Math.max(end, at + length);
-    return at;
+  private long nextInOrder() {
+    return entries() == 0 ? from : number(0) + entries();
   }
 
   private int placeOutOfOrder(long number, int length) {
-    if (stride == IN_ORDER) {
+    if (isInOrder()) {
+      anchor = nextInOrder();
       anchorOffset = end;
       stride = hasLast && number == to ? epoch.fragmentBytesHint : length;
     }
@@ -251,34 +285,30 @@ final class Partial extends Aging {
   }
 
   private boolean canReach(long reach) {
-    long plausible = Math.max(MIN_GRID_BYTES, 4 * Math.max(bytes, epoch.messageBytesHint));
-    return reach <= block.bytes.length
-        || (reach <= Math.min(plausible, Block.MAX_BYTES / 2) && storage.canGuess(reach));
+    if (reach <= array.length) {
+      return true;
+    }
+    long plausible = Math.max(MIN_GRID_BYTES, 4L * Math.max(bytes(), epoch.messageBytesHint));
+    return reach <= Math.min(plausible, Block.MAX_BYTES / 2) && storage.canGuess(reach);
   }
 
   private void growBlock(int needed) {
     int hint = epoch.messageBytesHint;
+    Block old =
+        replaceBlock(storage.blocks.take(hint > needed && storage.canGuess(hint) ? hint : needed));
+    System.arraycopy(old.bytes, 0, array, 0, end);
+    give(old);
+  }
+
+  private void give(Block unused) {
+    storage.blocks.give(unused, unused.bytes.length);
+  }
+
+  private Block replaceBlock(Block next) {
     Block old = block;
-    block = storage.takeBlock(hint > needed && storage.canGuess(hint) ? hint : needed);
-    System.arraycopy(old.bytes, 0, block.bytes, 0, end);
-    storage.give(old);
-  }
-
-  private void growSlots() {
-    int hint = epoch.fragmentsHint;
-    boolean guess = hint > count && storage.canGuess(2L * Slots.BYTES_EACH * hint);
-    Slots grown = storage.takeSlots(guess ? hint : count + 1 + count / 2);
-    for (int i = 0, n = visits(from, to); i < n; i++) {
-      int slot = visit(from, to, i);
-      if (slot != Slots.ABSENT) {
-        grown.addCopy(slots, slot, slots.number(slot, from));
-      }
-    }
-    storage.give(slots);
-    slots = grown;
-  }
-
-  private static boolean isWithin(long number, long first, long last) {
-    return number >= first && number <= last;
+    block = next;
+    array = next.bytes;
+    buffer = next.segment;
+    return old;
   }
 }

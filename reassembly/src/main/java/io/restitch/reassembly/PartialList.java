@@ -1,35 +1,45 @@
 package io.restitch.reassembly;
 
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An epoch's partials in order of their numbers.
  *
- * <p>They come at the back and age out at the front, so the array keeps room at both ends and a
- * change moves the shorter side. An empty list gives its array back.
+ * <p>The last, which in a healthy flow is the only one, has a field of its own. The others come at
+ * the back and age out at the front, so their array keeps room at both ends and a change moves the
+ * shorter side. This is a superclass of {@link Epoch} to save a cache miss a fragment.
  */
-final class PartialList {
+abstract class PartialList extends Aging {
   private static final Partial[] NONE = {};
 
-  private Partial[] partials = NONE;
+  private @Nullable Partial last;
+  private Partial[] others = NONE;
   private int head;
-  private int size;
+  private int count;
 
-  int size() {
-    return size;
+  final int size() {
+    return last == null ? 0 : count + 1;
   }
 
-  Partial get(int index) {
-    return partials[head + index];
+  final @Nullable Partial last() {
+    return last;
+  }
+
+  final Partial get(int index) {
+    return index == count ? Objects.requireNonNull(last) : others[head + index];
   }
 
   /** Returns the index of the first partial that ends at or after {@code number}, or the size. */
-  int search(long number) {
-    int low = 0;
-    int high = size;
-    while (low < high) {
+  final int search(long number) {
+    if (last == null || last.to < number) {
+      return size();
+    }
+    int low = count > 0 && others[head + count - 1].to < number ? count : 0;
+    for (int high = count; low < high; ) {
       int middle = (low + high) >>> 1;
-      if (get(middle).to < number) {
+      if (others[head + middle].to < number) {
         low = middle + 1;
       } else {
         high = middle;
@@ -38,52 +48,69 @@ final class PartialList {
     return low;
   }
 
-  void add(int index, Partial partial, Storage storage) {
-    boolean atFront = index < size - index;
-    if (atFront ? head == 0 : head + size == partials.length) {
-      recentre(storage);
+  final void add(int index, Partial partial) {
+    if (index < size()) {
+      addOther(index, partial);
+      return;
     }
-    if (atFront) {
-      System.arraycopy(partials, head, partials, head - 1, index);
-      head--;
-    } else if (index < size) {
-      System.arraycopy(partials, head + index, partials, head + index + 1, size - index);
+    if (last != null) {
+      addOther(count, last);
     }
-    partials[head + index] = partial;
-    size++;
+    last = partial;
   }
 
-  void remove(int index, Storage storage) {
-    size--;
-    if (index < size - index) {
-      System.arraycopy(partials, head, partials, head + 1, index);
+  final void remove(Partial partial) {
+    if (partial != last) {
+      removeOther(search(partial.from));
+    } else {
+      last = count == 0 ? null : removeOther(count - 1);
+    }
+  }
+
+  private void addOther(int index, Partial partial) {
+    boolean atFront = index < count - index;
+    if (atFront ? head == 0 : head + count == others.length) {
+      recentre(partial.storage);
+    }
+    if (atFront) {
+      System.arraycopy(others, head, others, head - 1, index);
+      head--;
+    } else {
+      System.arraycopy(others, head + index, others, head + index + 1, count - index);
+    }
+    others[head + index] = partial;
+    count++;
+  }
+
+  private Partial removeOther(int index) {
+    Partial removed = others[head + index];
+    count--;
+    if (index < count - index) {
+      System.arraycopy(others, head, others, head + 1, index);
       forget(head++, 1);
     } else {
-      if (index < size) {
-        System.arraycopy(partials, head + index + 1, partials, head + index, size - index);
-      }
-      forget(head + size, 1);
+      System.arraycopy(others, head + index + 1, others, head + index, count - index);
+      forget(head + count, 1);
     }
-    if (size == 0) {
-      storage.give(partials);
-      partials = NONE;
+    if (count == 0) {
+      removed.storage.lists.give(others, others.length);
+      others = NONE;
       head = 0;
     }
+    return removed;
   }
 
   private void recentre(Storage storage) {
-    Partial[] roomy = storage.takeList(size + size / 2 + 2);
-    int middle = (roomy.length - size) / 2;
-    if (size > 0) {
-      System.arraycopy(partials, head, roomy, middle, size);
-      forget(head, size);
-      storage.give(partials);
-    }
-    partials = roomy;
+    Partial[] roomy = storage.lists.take(count + count / 2 + 2);
+    int middle = (roomy.length - count) / 2;
+    System.arraycopy(others, head, roomy, middle, count);
+    forget(head, count);
+    storage.lists.give(others, others.length);
+    others = roomy;
     head = middle;
   }
 
-  private void forget(int place, int count) {
-    Arrays.fill(partials, place, place + count, null);
+  private void forget(int place, int length) {
+    Arrays.fill(others, place, place + length, null);
   }
 }

@@ -25,6 +25,32 @@ final class Reassembler {
     this.counters = counters;
   }
 
+  /**
+   * Takes a Middle that continues its flow's newest message, if that needs no more than a copy.
+   * Nearly every fragment is one, so this is kept small enough to be inlined into the caller.
+   */
+  boolean append(
+      Epoch epoch,
+      int sequence,
+      MemorySegment buffer,
+      long offset,
+      int length,
+      int wireLength,
+      long tag) {
+    Partial tail = epoch.tail();
+    if (tail == null
+        || space.distance((int) epoch.next, sequence) != 0
+        || !tail.canAppend(length)
+        || tail.wireBytes + wireLength > maxMessageBytes
+        || !holdings.hasRoomFor(length)) {
+      return false;
+    }
+    tail.append(epoch.next, buffer, offset, length, wireLength, tag);
+    tail.to = epoch.next++;
+    holdings.added(tail, epoch, length);
+    return true;
+  }
+
   Outcome offer(
       Epoch epoch,
       int sequence,
@@ -35,7 +61,7 @@ final class Reassembler {
       int wireLength,
       long tag) {
     long number = space.unwrap(sequence, epoch.next);
-    Partial partial = epoch.tail;
+    Partial partial = epoch.tail();
     if (number == epoch.next && partial != null && !position.starts()) {
       partial.to = epoch.next++;
     } else {
@@ -55,12 +81,10 @@ final class Reassembler {
       }
       partial = isolate(epoch, number, position);
     }
-    if (position.ends()) {
-      partial.hasLast = true;
-      epoch.tail = epoch.tail == partial ? null : epoch.tail;
-    }
-    boolean fits = partial.hasRoomFor(length);
-    holdings.add(partial, number, buffer, offset, fits ? length : 0, wireLength, tag);
+    partial.hasLast |= position.ends();
+    boolean fits = partial.canTake(length);
+    partial.add(number, buffer, offset, fits ? length : 0, wireLength, tag);
+    holdings.added(partial, epoch, fits ? length : 0);
     return conclude(partial, fits);
   }
 
@@ -112,10 +136,9 @@ final class Reassembler {
       }
       return Outcome.HELD;
     }
-    int index = epoch.partials.search(number);
-    if (index < epoch.partials.size() && epoch.partials.get(index).from <= number) {
-      return refusal(
-          epoch.partials.get(index), number, position, buffer, offset, length, wireLength);
+    int index = epoch.search(number);
+    if (index < epoch.size() && epoch.get(index).from <= number) {
+      return refusal(epoch.get(index), number, position, buffer, offset, length, wireLength);
     }
     if (number < epoch.low) {
       return Outcome.HELD;
@@ -136,17 +159,17 @@ final class Reassembler {
       long offset,
       int length,
       int wireLength) {
-    int slot = partial.slots.find(number);
-    if (slot == Slots.ABSENT) {
+    int entry = partial.find(number);
+    if (entry == Partial.ABSENT) {
       return Outcome.HELD;
     }
     // Two copies may have been cut at different lengths, so only what both have is compared.
-    long held = partial.slots.offset(slot);
-    int common = Math.min(length, partial.slots.length(slot));
+    long held = partial.offset(entry);
+    int common = Math.min(length, partial.length(entry));
     if (position == partial.positionOf(number)
-        && wireLength == partial.slots.wireLength(slot)
+        && wireLength == partial.wireLength(entry)
         && MemorySegment.mismatch(
-                partial.buffer(slot), held, held + common, buffer, offset, offset + common)
+                partial.buffer(entry), held, held + common, buffer, offset, offset + common)
             < 0) {
       counters.duplicates++;
       return Outcome.DUPLICATE;
@@ -166,14 +189,14 @@ final class Reassembler {
   /** Returns the partial for a new fragment, cut so that it holds no other message's fragments. */
   private Partial isolate(Epoch epoch, long number, Position position) {
     cover(epoch, number, number);
-    int index = epoch.partials.search(number);
-    if (position.starts() && number > epoch.partials.get(index).from) {
+    int index = epoch.search(number);
+    if (position.starts() && number > epoch.get(index).from) {
       holdings.split(epoch, index++, number);
     }
-    if (position.ends() && number < epoch.partials.get(index).to) {
+    if (position.ends() && number < epoch.get(index).to) {
       holdings.split(epoch, index, number + 1);
     }
-    Partial partial = epoch.partials.get(index);
+    Partial partial = epoch.get(index);
     partial.hasFirst |= position.starts();
     epoch.lowestHeld = Math.min(epoch.lowestHeld, number);
     return partial;
@@ -182,14 +205,16 @@ final class Reassembler {
   /** Widens what the epoch knows to take in a range, with the added numbers missing. */
   private void cover(Epoch epoch, long first, long last) {
     if (last >= epoch.next) {
-      if (epoch.tail == null) {
-        epoch.tail = holdings.open(epoch, epoch.partials.size(), epoch.next, last);
+      Partial tail = epoch.tail();
+      if (tail == null) {
+        holdings.open(epoch, epoch.size(), epoch.next, last);
+      } else {
+        tail.to = last;
       }
-      epoch.tail.to = last;
       epoch.next = last + 1;
     }
     if (first < epoch.low) {
-      Partial head = epoch.partials.size() == 0 ? null : epoch.partials.get(0);
+      Partial head = epoch.size() == 0 ? null : epoch.get(0);
       if (head != null && head.from == epoch.low && !head.hasFirst) {
         head.extendBack(first);
       } else {
@@ -201,27 +226,26 @@ final class Reassembler {
 
   /** Settles a range but for its stretches that hold fragments, and counts the numbers settled. */
   private int settle(Epoch epoch, long first, long last) {
-    if (first == epoch.next && epoch.tail == null) {
+    if (first == epoch.next && epoch.tail() == null) {
       epoch.next = last + 1;
       return (int) (last - first + 1);
     }
     cover(epoch, first, last);
     long settled = 0;
-    PartialList partials = epoch.partials;
-    for (int i = partials.search(first); i < partials.size() && partials.get(i).from <= last; ) {
-      long from = Math.max(first, partials.get(i).from);
-      long to = Math.min(last, partials.get(i).to);
-      if (partials.get(i).holdsAny(from, to)) {
+    for (int i = epoch.search(first); i < epoch.size() && epoch.get(i).from <= last; ) {
+      long from = Math.max(first, epoch.get(i).from);
+      long to = Math.min(last, epoch.get(i).to);
+      if (epoch.get(i).holdsAny(from, to)) {
         i++;
         continue;
       }
-      if (from > partials.get(i).from) {
+      if (from > epoch.get(i).from) {
         holdings.split(epoch, i++, from);
       }
-      if (to < partials.get(i).to) {
+      if (to < epoch.get(i).to) {
         holdings.split(epoch, i, to + 1);
       }
-      holdings.end(partials.get(i));
+      holdings.end(epoch.get(i));
       settled += to - from + 1;
     }
     return (int) settled;
@@ -232,17 +256,15 @@ final class Reassembler {
     if (epoch.lowestHeld >= number) {
       return;
     }
-    if (epoch.tail != null) {
+    if (epoch.tail() != null) {
       cover(epoch, number, number);
     }
-    PartialList partials = epoch.partials;
-    for (int i = partials.search(epoch.lowestHeld);
-        i < partials.size() && partials.get(i).from < number; ) {
-      if (partials.get(i).to >= number) {
+    for (int i = epoch.search(epoch.lowestHeld); i < epoch.size() && epoch.get(i).from < number; ) {
+      if (epoch.get(i).to >= number) {
         holdings.split(epoch, i, number);
       }
-      if (partials.get(i).count > 0) {
-        holdings.drop(partials.get(i), DropReason.SUPERSEDED);
+      if (epoch.get(i).count() > 0) {
+        holdings.drop(epoch.get(i), DropReason.SUPERSEDED);
       } else {
         i++;
       }

@@ -141,17 +141,18 @@ public final class ReassemblyTable implements AutoCloseable {
       int wireLength,
       long tag,
       long nowNs) {
-    Objects.requireNonNull(position, "position");
     Objects.checkFromIndexSize(offset, length, buffer.byteSize());
     Arguments.within("wireLength", wireLength, length, Integer.MAX_VALUE);
-    enter();
-    try {
-      advance(nowNs);
-      Epoch epoch = flows.use(flow, sequence);
-      return reassembler.offer(epoch, sequence, position, buffer, offset, length, wireLength, tag);
-    } finally {
-      leave();
+    if (position == Position.MIDDLE && !busy && clock.isQuietAt(nowNs)) {
+      clock.advance(nowNs);
+      Epoch epoch = flows.get(flow);
+      if (epoch != null
+          && epoch.retirement == null
+          && reassembler.append(epoch, sequence, buffer, offset, length, wireLength, tag)) {
+        return Outcome.HELD;
+      }
     }
+    return place(flow, sequence, position, buffer, offset, length, wireLength, tag, nowNs);
   }
 
   /**
@@ -184,11 +185,11 @@ public final class ReassemblyTable implements AutoCloseable {
       return 0;
     }
     long number = space.unwrap(first, epoch.next);
-    int index = epoch.partials.search(number);
-    if (index == epoch.partials.size()) {
+    int index = epoch.search(number);
+    if (index == epoch.size()) {
       return 0;
     }
-    Partial partial = epoch.partials.get(index);
+    Partial partial = epoch.get(index);
     return partial.hasFirst && partial.from == number ? partial.gaplessPrefix() : 0;
   }
 
@@ -265,8 +266,8 @@ public final class ReassemblyTable implements AutoCloseable {
       return "unknown";
     }
     var open = new StringJoiner(", ", "next=" + space.format((int) epoch.next, 1) + " open=[", "]");
-    for (int i = 0; i < epoch.partials.size(); i++) {
-      Partial partial = epoch.partials.get(i);
+    for (int i = 0; i < epoch.size(); i++) {
+      Partial partial = epoch.get(i);
       String range = space.format((int) partial.from, partial.to - partial.from + 1);
       open.add(range + " lacks " + partial.missing());
     }
@@ -277,6 +278,27 @@ public final class ReassemblyTable implements AutoCloseable {
   public String toString() {
     return "flows=%d heldFragments=%d heldBytes=%d %s"
         .formatted(flows(), heldFragments(), heldBytes(), counters);
+  }
+
+  private Outcome place(
+      long flow,
+      int sequence,
+      Position position,
+      MemorySegment buffer,
+      long offset,
+      int length,
+      int wireLength,
+      long tag,
+      long nowNs) {
+    Objects.requireNonNull(position, "position");
+    enter();
+    try {
+      advance(nowNs);
+      Epoch epoch = flows.use(flow, sequence);
+      return reassembler.offer(epoch, sequence, position, buffer, offset, length, wireLength, tag);
+    } finally {
+      leave();
+    }
   }
 
   private void enter() {

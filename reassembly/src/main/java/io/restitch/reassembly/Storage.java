@@ -1,5 +1,10 @@
 package io.restitch.reassembly;
 
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+
 /**
  * A table's arrays: pools them by power-of-two size, and keeps their total bounded.
  *
@@ -7,12 +12,17 @@ package io.restitch.reassembly;
  * a message gets room for what its flow's last one needed, so that nothing is copied twice.
  */
 final class Storage {
-  private static final int SIZES = 31;
   private static final long MIN_ALLOWANCE = 1 << 20;
+  private static final long BYTES_A_FRAGMENT = 160;
 
-  private final Spares<Block>[] blocks = pools();
-  private final Spares<Slots>[] slots = pools();
-  private final Spares<Partial[]>[] lists = pools();
+  private final List<Pool<?>> pools = new ArrayList<>();
+
+  final Pool<Block> blocks = pool(Block::new, 1);
+  final Pool<long[]> entries = pool(long[]::new, Long.BYTES);
+  final Pool<int[]> indexes = pool(int[]::new, Integer.BYTES);
+  final Pool<MemorySegment[]> buffers = pool(MemorySegment[]::new, Integer.BYTES);
+  final Pool<Partial[]> lists = pool(Partial[]::new, Integer.BYTES);
+
   private final long allowance;
   private final long budget;
   private long inUse;
@@ -20,7 +30,7 @@ final class Storage {
 
   Storage(long maxBytes, int maxFragments) {
     allowance = Math.max(MIN_ALLOWANCE, maxBytes / 2);
-    budget = 2 * maxBytes + 4L * Slots.BYTES_EACH * maxFragments + allowance;
+    budget = 2 * maxBytes + BYTES_A_FRAGMENT * maxFragments + allowance;
   }
 
   /** Tells whether {@code bytes} may be set aside for data that has not come yet. */
@@ -37,82 +47,65 @@ final class Storage {
     return inUse + spare;
   }
 
-  Block takeBlock(int minBytes) {
-    int size = sizeOf(minBytes);
-    Block block = blocks[size].take();
-    taken(1L << size, block != null);
-    return block == null ? new Block(1 << size) : block;
-  }
-
-  Slots takeSlots(int minFragments) {
-    int size = sizeOf(minFragments) + 1;
-    Slots table = slots[size].take();
-    taken((long) Slots.BYTES_EACH << size, table != null);
-    return table == null ? new Slots(1 << size) : table;
-  }
-
-  Partial[] takeList(int minPartials) {
-    int size = sizeOf(minPartials);
-    Partial[] list = lists[size].take();
-    return list == null ? new Partial[1 << size] : list;
-  }
-
-  void give(Partial[] list) {
-    lists[sizeOf(list.length)].give(list);
-  }
-
-  void give(Block block) {
-    if (block != Block.EMPTY) {
-      given(block.bytes.length);
-      blocks[sizeOf(block.bytes.length)].give(block);
-    }
-  }
-
-  void give(Slots table) {
-    if (table != Slots.NONE) {
-      table.clear();
-      given(bytesOf(table));
-      slots[sizeOf(table.capacity())].give(table);
-    }
-  }
-
   /** Lets go of every spare, or only of those that nobody took since the last trim. */
   void trim(boolean all) {
-    for (int size = 0; size < SIZES; size++) {
-      lists[size].trim(all, _ -> {});
-      spare -= (long) blocks[size].trim(all, _ -> {}) << size;
-      spare -= ((long) slots[size].trim(all, _ -> {}) * Slots.BYTES_EACH) << size;
+    for (int i = 0; i < pools.size(); i++) {
+      pools.get(i).trim(all);
     }
   }
 
-  private void taken(long bytes, boolean wasSpare) {
-    inUse += bytes;
-    if (wasSpare) {
-      spare -= bytes;
-    } else if (footprint() > budget) {
-      trim(true);
+  private <T> Pool<T> pool(IntFunction<T> factory, int elementBytes) {
+    var pool = new Pool<>(factory, elementBytes);
+    pools.add(pool);
+    return pool;
+  }
+
+  /** The spare arrays of one type. */
+  final class Pool<T> {
+    private final List<Spares<T>> bySize = new ArrayList<>();
+    private final IntFunction<T> factory;
+    private final long elementBytes;
+
+    private Pool(IntFunction<T> factory, int elementBytes) {
+      this.factory = factory;
+      this.elementBytes = elementBytes;
     }
-  }
 
-  private void given(long bytes) {
-    inUse -= bytes;
-    spare += bytes;
-  }
-
-  private static long bytesOf(Slots table) {
-    return (long) Slots.BYTES_EACH * table.capacity();
-  }
-
-  private static int sizeOf(int count) {
-    return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
-  }
-
-  @SuppressWarnings("unchecked") // Java has no generic array creation
-  private static <T> Spares<T>[] pools() {
-    var pools = (Spares<T>[]) new Spares<?>[SIZES];
-    for (int size = 0; size < SIZES; size++) {
-      pools[size] = new Spares<>();
+    /** Returns an array of at least this length, with whatever its last user left in it. */
+    T take(int minLength) {
+      int size = sizeOf(minLength);
+      while (bySize.size() <= size) {
+        bySize.add(new Spares<>());
+      }
+      inUse += elementBytes << size;
+      T array = bySize.get(size).take();
+      if (array != null) {
+        spare -= elementBytes << size;
+        return array;
+      }
+      if (footprint() > budget) {
+        Storage.this.trim(true);
+      }
+      return factory.apply(1 << size);
     }
-    return pools;
+
+    /** Takes an array back, unless it is an empty one that stood for none. */
+    void give(T array, int length) {
+      if (length > 0) {
+        inUse -= elementBytes * length;
+        spare += elementBytes * length;
+        bySize.get(sizeOf(length)).give(array);
+      }
+    }
+
+    private void trim(boolean all) {
+      for (int size = 0; size < bySize.size(); size++) {
+        spare -= bySize.get(size).trim(all, _ -> {}) * (elementBytes << size);
+      }
+    }
+
+    private static int sizeOf(int length) {
+      return Integer.SIZE - Integer.numberOfLeadingZeros(length - 1);
+    }
   }
 }

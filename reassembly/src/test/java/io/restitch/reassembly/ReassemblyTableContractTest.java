@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.Group;
 
+@SuppressWarnings("ClassCanBeStatic") // jqwik groups are inner classes
 class ReassemblyTableContractTest {
   abstract static class Table implements ReassemblyContract {
     ReassemblyTableBuilder configure(ReassemblyTableBuilder builder) {

@@ -27,7 +27,7 @@ public final class ReassemblyTableFuzz {
       int detail = input[at + 2] & 0xFF;
       long flow = kind % 8 == 7 ? 1 : 0;
       // Numbers drift upward through the wrap, each within a few places of the drift.
-      long number = at / 8 - 30 + (input[at + 1] & 15);
+      long number = at / 8 - 30L + (input[at + 1] & 15);
       if (kind < 232) {
         var bytes = new byte[kind < 200 ? 4 : detail % 7];
         Arrays.fill(bytes, (byte) (number + (detail > 250 ? 1 : 0)));
