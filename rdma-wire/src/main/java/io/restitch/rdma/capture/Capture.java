@@ -1,5 +1,7 @@
 package io.restitch.rdma.capture;
 
+import io.restitch.rdma.transport.Packet;
+import io.restitch.rdma.transport.PacketHandler;
 import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Capture implements Closeable {
   private final Frame frame = new Frame();
+  private final long[] counts = new long[Packet.Result.values().length];
   private final @Nullable Feed feed;
   private final Window raw;
   private final Window window;
@@ -115,6 +118,28 @@ public final class Capture implements Closeable {
     while (next()) {
       handler.onFrame(frame);
     }
+  }
+
+  /**
+   * Hands every remaining RDMA packet to {@code handler}, and {@linkplain #count counts} the frames
+   * that hold none. To see those too, call {@link Frame#decode} from {@link #forEachFrame}.
+   *
+   * @throws CaptureException at damage, after the packets before it
+   */
+  public void forEachPacket(PacketHandler handler) throws IOException {
+    Packet packet = new Packet();
+    while (next()) {
+      Packet.Result result = frame.decode(packet);
+      counts[result.ordinal()]++;
+      if (result == Packet.Result.OK) {
+        handler.onPacket(packet);
+      }
+    }
+  }
+
+  /** Returns how many frames {@link #forEachPacket} has decoded with {@code result}. */
+  public long count(Packet.Result result) {
+    return counts[result.ordinal()];
   }
 
   /** Returns the bytes used so far, before any inflating, so that it ends at the file's size. */

@@ -1,5 +1,7 @@
 package io.restitch.rdma.capture;
 
+import io.restitch.rdma.transport.Fabric;
+import io.restitch.rdma.transport.Packet;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -129,6 +131,24 @@ public final class Frame {
   /** Tells whether the frame was captured on an IPoIB interface, cooked or not. */
   public boolean isIpoib() {
     return layers.isIpoib();
+  }
+
+  /** Aims {@code packet} at the RDMA packet in this frame, or tells why there is none. */
+  public Packet.Result decode(Packet packet) {
+    Fabric fabric;
+    switch (etherType()) {
+      case IPV4, IPV6 -> fabric = Fabric.ROCE_V2;
+      case ROCE_V1 -> fabric = Fabric.ROCE_V1;
+      case INFINIBAND -> fabric = Fabric.INFINIBAND;
+      case TRUNCATED -> {
+        return capturedLength < wireLength ? Packet.Result.CUT_IN_HEADERS : Packet.Result.MALFORMED;
+      }
+      default -> {
+        return Packet.Result.NOT_RDMA;
+      }
+    }
+    return packet.wrap(
+        fabric, buffer, layers.offset(), layers.capturedLength(), layers.wireLength(), number, timeNs);
   }
 
   /** Appends a one-line description. */
