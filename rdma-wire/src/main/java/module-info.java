@@ -7,6 +7,7 @@ module io.restitch.rdma {
 
   exports io.restitch.rdma.capture;
   exports io.restitch.rdma.dapl;
+  exports io.restitch.rdma.ipoib;
   exports io.restitch.rdma.link;
   exports io.restitch.rdma.mad;
   exports io.restitch.rdma.rpc;

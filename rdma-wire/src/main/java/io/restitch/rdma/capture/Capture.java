@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * a frame is delivered as soon as its last byte arrives. Damage ends the reading with a {@link
  * CaptureException}, after every frame before it. An instance belongs to one thread at a time.
  */
+@SuppressWarnings("EnumOrdinal") // Counters are an array by constant, which boxes nothing.
 public final class Capture implements Closeable {
   private final Frame frame = new Frame();
   private final long[] counts = new long[Packet.Result.values().length];

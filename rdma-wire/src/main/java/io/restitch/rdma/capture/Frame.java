@@ -148,7 +148,13 @@ public final class Frame {
       }
     }
     return packet.wrap(
-        fabric, buffer, layers.offset(), layers.capturedLength(), layers.wireLength(), number, timeNs);
+        fabric,
+        buffer,
+        layers.offset(),
+        layers.capturedLength(),
+        layers.wireLength(),
+        number,
+        timeNs);
   }
 
   /** Appends a one-line description. */

@@ -1,0 +1,166 @@
+package io.restitch.rdma.ipoib;
+
+import static io.restitch.rdma.bytes.BigEndian.i32;
+import static io.restitch.rdma.bytes.BigEndian.put16;
+import static io.restitch.rdma.bytes.BigEndian.put32;
+import static io.restitch.rdma.bytes.BigEndian.u16;
+import static io.restitch.rdma.ipoib.TcpHeaders.CWR;
+import static io.restitch.rdma.ipoib.TcpHeaders.FIN;
+import static io.restitch.rdma.ipoib.TcpHeaders.FLAGS;
+import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_CHECKSUM;
+import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_ID;
+import static io.restitch.rdma.ipoib.TcpHeaders.PSH;
+import static io.restitch.rdma.ipoib.TcpHeaders.SEQUENCE;
+import static io.restitch.rdma.ipoib.TcpHeaders.TCP_CHECKSUM;
+
+import io.restitch.reassembly.Position;
+import io.restitch.reassembly.Segmenter;
+import io.restitch.sequencing.SerialSpace;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/**
+ * Cuts a {@link LargeSend} into finished TCP segments, as an adapter or Linux's GSO would: a
+ * reusable cursor that writes each one wherever the caller likes.
+ *
+ * <p>The frame must stay valid until the last segment is written. An instance belongs to one thread
+ * and makes no garbage.
+ *
+ * {@snippet :
+ * segmenter.wrap(send);
+ * while (segmenter.next()) {
+ *   transmit(slot, 0, segmenter.writeTo(slot, 0));
+ * }
+ * }
+ */
+public final class TcpSegmenter {
+  private final Framing framing;
+  private final IdRule idRule;
+  private final Segmenter payload = new Segmenter();
+
+  /** The headers that every segment starts from, with zeros in the fields that vary. */
+  private MemorySegment template = MemorySegment.NULL;
+
+  private int headerLength;
+  private int ipAt;
+  private int tcpAt;
+  private boolean ipv6;
+  private int emptyIpLength;
+  private int firstId;
+  private int idStep;
+  private int firstSequence;
+  private int flags;
+  private long ipSum;
+  private long tcpSum;
+
+  /** Creates a segmenter that writes {@code framing} and numbers IPv4 packets as Linux does. */
+  public TcpSegmenter(Framing framing) {
+    this(framing, IdRule.LINUX);
+  }
+
+  /** Creates a segmenter that writes {@code framing} and numbers IPv4 packets by {@code idRule}. */
+  public TcpSegmenter(Framing framing, IdRule idRule) {
+    this.framing = Objects.requireNonNull(framing, "framing");
+    this.idRule = Objects.requireNonNull(idRule, "idRule");
+  }
+
+  /**
+   * Stands before the first segment of an accepted frame.
+   *
+   * @throws IllegalArgumentException if Ethernet is to be written and the frame has no such header
+   */
+  public TcpSegmenter wrap(LargeSend send) {
+    TcpHeaders headers = send.headers();
+    boolean ipoib = framing == Framing.IPOIB;
+    if (!ipoib && send.framing() == Framing.IPOIB) {
+      throw new IllegalArgumentException("an IPoIB frame has no addresses for an Ethernet header");
+    }
+    payload.wrap(send.frame(), send.payloadOffset(), send.payloadLength(), send.mss());
+    ipAt = ipoib ? IpoibHeader.LENGTH : headers.ipAt;
+    tcpAt = ipAt + headers.tcpAt - headers.ipAt;
+    headerLength = ipAt + headers.payloadAt - headers.ipAt;
+    ipv6 = headers.ipv6;
+    emptyIpLength = headers.emptyIpLength();
+    if (template.byteSize() < headerLength) {
+      template = MemorySegment.ofArray(new byte[(int) send.front().byteSize()]);
+    }
+    MemorySegment.copy(ipoib ? send.template() : send.front(), 0, template, 0, headerLength);
+    prepareIp(headers);
+    prepareTcp(headers);
+    return this;
+  }
+
+  /** Moves to the next segment, or returns false and stays at the last. */
+  public boolean next() {
+    return payload.next();
+  }
+
+  /** Moves to any segment, counted from 0, as for a resend. */
+  public TcpSegmenter moveTo(int index) {
+    payload.moveTo(index);
+    return this;
+  }
+
+  /** Returns the segment's index, from 0. */
+  public int index() {
+    return payload.index();
+  }
+
+  /** Returns the segment's length with all its headers. No segment is longer than the first. */
+  public int length() {
+    return headerLength + payload.length();
+  }
+
+  /** Writes the segment, to memory apart from the frame's, and returns its {@link #length()}. */
+  public int writeTo(MemorySegment target, long offset) {
+    int payloadLength = payload.length();
+    Objects.checkFromIndexSize(offset, headerLength + payloadLength, target.byteSize());
+    MemorySegment.copy(template, 0, target, offset, headerLength);
+    payload.copyTo(target, offset + headerLength);
+    finishIp(target, offset + ipAt, emptyIpLength + payloadLength);
+    int payloadSum = Checksum.sum(target, offset + headerLength, payloadLength);
+    finishTcp(target, offset + tcpAt, tcpSum + payloadLength + payloadSum);
+    return headerLength + payloadLength;
+  }
+
+  private void prepareIp(TcpHeaders headers) {
+    if (ipv6) {
+      return;
+    }
+    firstId = u16(template, ipAt + IPV4_ID);
+    idStep = idRule == IdRule.FIXED && headers.dontFragment() ? 0 : 1;
+    TcpHeaders.putIpLength(template, ipAt, false, 0);
+    put16(template, ipAt + IPV4_ID, 0);
+    put16(template, ipAt + IPV4_CHECKSUM, 0);
+    ipSum = Checksum.sum(template, ipAt, tcpAt - ipAt);
+  }
+
+  private void prepareTcp(TcpHeaders headers) {
+    firstSequence = i32(template, tcpAt + SEQUENCE);
+    flags = headers.flags();
+    put32(template, tcpAt + SEQUENCE, 0);
+    put16(template, tcpAt + FLAGS, 0);
+    put16(template, tcpAt + TCP_CHECKSUM, 0);
+    int tcpBytes = headerLength - tcpAt;
+    tcpSum = headers.pseudoSum() + tcpBytes + Checksum.sum(template, tcpAt, tcpBytes);
+  }
+
+  private void finishIp(MemorySegment target, long ip, int ipLength) {
+    TcpHeaders.putIpLength(target, ip, ipv6, ipLength);
+    if (!ipv6) {
+      int id = (firstId + idStep * payload.index()) & (idRule == IdRule.LSO_V2 ? 0x7FFF : 0xFFFF);
+      put16(target, ip + IPV4_ID, id);
+      put16(target, ip + IPV4_CHECKSUM, Checksum.finish(ipSum + ipLength + id));
+    }
+  }
+
+  private void finishTcp(MemorySegment target, long tcp, long sum) {
+    Position position = payload.position();
+    int own = flags & ~((position.starts() ? 0 : CWR) | (position.ends() ? 0 : FIN | PSH));
+    int sequence = SerialSpace.BITS_32.add(firstSequence, payload.messageOffset());
+    put32(target, tcp + SEQUENCE, sequence);
+    put16(target, tcp + FLAGS, own);
+    put16(
+        target, tcp + TCP_CHECKSUM, Checksum.finish(sum + Integer.toUnsignedLong(sequence) + own));
+  }
+}
