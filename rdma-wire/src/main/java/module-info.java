@@ -6,6 +6,7 @@ module io.restitch.rdma {
   requires org.eclipse.collections.impl;
 
   exports io.restitch.rdma.capture;
+  exports io.restitch.rdma.cm;
   exports io.restitch.rdma.dapl;
   exports io.restitch.rdma.ipoib;
   exports io.restitch.rdma.link;

@@ -1,5 +1,6 @@
 package io.restitch.rdma.dapl;
 
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.sequencing.Arguments;
 
 /**
@@ -15,8 +16,6 @@ import io.restitch.sequencing.Arguments;
 public record DaplSettings(
     int version, int readsIn, int readsOut, int mtuBytes, boolean mtuOverride) {
   private static final int FALLBACK_MTU_BYTES = 2048;
-  private static final int MTU_UNIT = 128;
-  private static final int MAX_MTU_CODE = 5;
   private static final int DEFAULT_READS = 4;
 
   /** Checks each setting. */
@@ -24,10 +23,7 @@ public record DaplSettings(
     Arguments.within("version", version, DaplMessage.MIN_VERSION, DaplMessage.LATEST_VERSION);
     Arguments.within("readsIn", readsIn, 0, 0xFF);
     Arguments.within("readsOut", readsOut, 0, 0xFF);
-    Arguments.within("mtuBytes", mtuBytes, MTU_UNIT << 1, MTU_UNIT << MAX_MTU_CODE);
-    if (Integer.bitCount(mtuBytes) != 1) {
-      throw new IllegalArgumentException("mtuBytes must be a power of two: " + mtuBytes);
-    }
+    PathMtu.code(mtuBytes);
   }
 
   /** Returns version 9 with four reads each way and no override, for a port's active MTU. */
@@ -64,8 +60,8 @@ public record DaplSettings(
     if (common >= Fields.MTU_SINCE) {
       int code = peer.mtuCode().orElseThrow();
       boolean unstated = code == 0 && peer instanceof UcmMessage;
-      if (code >= 1 && code <= MAX_MTU_CODE) {
-        peerMtuBytes = MTU_UNIT << code;
+      if (PathMtu.bytes(code) != 0) {
+        peerMtuBytes = PathMtu.bytes(code);
       } else if (!unstated) {
         return new DaplResult.Refused<>(DaplRefusal.MTU_OUT_OF_RANGE);
       }
@@ -76,9 +72,5 @@ public record DaplSettings(
             Math.min(readsOut, peerReads),
             common >= Fields.WIDE_PORTS_SINCE ? 24 : 16,
             Math.min(mtuBytes, peerMtuBytes)));
-  }
-
-  static int mtuCode(int mtuBytes) {
-    return Integer.numberOfTrailingZeros(mtuBytes / MTU_UNIT);
   }
 }

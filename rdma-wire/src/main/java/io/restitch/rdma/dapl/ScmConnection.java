@@ -3,6 +3,7 @@ package io.restitch.rdma.dapl;
 import io.restitch.rdma.dapl.DaplResult.Ok;
 import io.restitch.rdma.dapl.DaplResult.Refused;
 import io.restitch.rdma.value.Bytes;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.sequencing.Arguments;
 import java.io.Closeable;
 import java.io.IOException;
@@ -177,7 +178,7 @@ public final class ScmConnection implements Closeable {
         local,
         socket.localIpv4(),
         Fields.since(Fields.READS_SINCE, version, settings.readsIn()),
-        Fields.since(Fields.MTU_SINCE, version, DaplSettings.mtuCode(mtuBytes)),
+        Fields.since(Fields.MTU_SINCE, version, PathMtu.code(mtuBytes)),
         privateData);
   }
 

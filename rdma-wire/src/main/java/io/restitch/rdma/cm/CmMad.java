@@ -1,0 +1,127 @@
+package io.restitch.rdma.cm;
+
+import static io.restitch.rdma.bytes.BigEndian.put32;
+
+import io.restitch.rdma.mad.Mad;
+import io.restitch.rdma.mad.MadHeader;
+import io.restitch.rdma.mad.MadHeaderWriter;
+import io.restitch.rdma.mad.MadMethod;
+import io.restitch.rdma.mad.MgmtClass;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One whole CM MAD.
+ *
+ * @param tid the transaction id
+ * @param attributeModifier the options of enhanced connection establishment, or 0
+ * @param message the body
+ */
+public record CmMad(long tid, int attributeModifier, CmMessage message) {
+  private static final int CLASS_VERSION = 2;
+
+  /** Why some bytes are no CM message. */
+  public enum Fault {
+    /** They are fewer than a MAD. */
+    TRUNCATED,
+    /** The MAD is of another class. */
+    OTHER_CLASS,
+    /** The base version is not 1, or the class version not 2. */
+    UNSUPPORTED_VERSION,
+    /**
+     * The method is not Send, or the attribute is none of {@link CmType}, such as ClassPortInfo.
+     */
+    NOT_A_MESSAGE
+  }
+
+  /** Creates a MAD with no attribute modifier. */
+  public CmMad(long tid, CmMessage message) {
+    this(tid, 0, message);
+  }
+
+  /** Returns why {@link #decode} refuses these bytes, or null if it does not. */
+  public static @Nullable Fault check(MemorySegment buffer, long offset, int length) {
+    var header = new MadHeader();
+    if (!header.wrap(buffer, offset, length)) {
+      return Fault.TRUNCATED;
+    }
+    if (header.mgmtClass() != MgmtClass.CM) {
+      return Fault.OTHER_CLASS;
+    }
+    if (header.baseVersion() != Mad.BASE_VERSION || header.classVersion() != CLASS_VERSION) {
+      return Fault.UNSUPPORTED_VERSION;
+    }
+    if (header.method() != MadMethod.SEND || CmType.of(header.attributeId()) == null) {
+      return Fault.NOT_A_MESSAGE;
+    }
+    return length < Mad.LENGTH ? Fault.TRUNCATED : null;
+  }
+
+  /** Reads a MAD, ignoring reserved bits. If the result is empty, {@link #check} says why. */
+  public static Optional<CmMad> decode(MemorySegment buffer, long offset, int length) {
+    var header = new MadHeader();
+    if (check(buffer, offset, length) != null || !header.wrap(buffer, offset, length)) {
+      return Optional.empty();
+    }
+    long body = offset + MadHeader.LENGTH;
+    CmMessage message =
+        switch (Objects.requireNonNull(CmType.of(header.attributeId()))) {
+          case REQ -> Req.read(buffer, body);
+          case MRA -> Mra.read(buffer, body);
+          case REJ -> Rej.read(buffer, body);
+          case REP -> Rep.read(buffer, body);
+          case RTU -> Rtu.read(buffer, body);
+          case DREQ -> Dreq.read(buffer, body);
+          case DREP -> Drep.read(buffer, body);
+          case SIDR_REQ -> SidrReq.read(buffer, body);
+          case SIDR_REP -> SidrRep.read(buffer, body);
+          case LAP -> Lap.read(buffer, body);
+          case APR -> Apr.read(buffer, body);
+        };
+    return Optional.of(new CmMad(header.tid(), header.attributeModifier(), message));
+  }
+
+  /** Writes the {@link Mad#LENGTH} bytes of the MAD, with zeros in the reserved bits. */
+  public void encode(MemorySegment buffer, long offset) {
+    Objects.checkFromIndexSize(offset, Mad.LENGTH, buffer.byteSize());
+    CmType type = message.type();
+    new MadHeaderWriter()
+        .wrap(buffer, offset)
+        .mgmtClass(MgmtClass.CM)
+        .classVersion(CLASS_VERSION)
+        .method(MadMethod.SEND)
+        .tid(tid)
+        .attributeId(type.attributeId())
+        .attributeModifier(attributeModifier);
+    // Each message writes every byte up to its private data.
+    long body = offset + MadHeader.LENGTH;
+    switch (message) {
+      case Req req -> req.write(buffer, body);
+      case SidrReq request -> request.write(buffer, body);
+      case SidrRep reply -> reply.write(buffer, body);
+      case CmMessage.OfConnection named -> write(named, buffer, body);
+    }
+    message.privateData().copyTo(buffer, body + type.privateDataOffset());
+  }
+
+  /** Prints the message's main fields on one line. */
+  public StringBuilder appendTo(StringBuilder text) {
+    return message.appendTo(text);
+  }
+
+  private static void write(CmMessage.OfConnection message, MemorySegment buffer, long body) {
+    put32(buffer, body, message.localCommId());
+    put32(buffer, body + 4, message.remoteCommId());
+    switch (message) {
+      case Rep rep -> rep.write(buffer, body);
+      case Rtu _, Drep _ -> {}
+      case Dreq dreq -> dreq.write(buffer, body);
+      case Rej rej -> rej.write(buffer, body);
+      case Mra mra -> mra.write(buffer, body);
+      case Lap lap -> lap.write(buffer, body);
+      case Apr apr -> apr.write(buffer, body);
+    }
+  }
+}

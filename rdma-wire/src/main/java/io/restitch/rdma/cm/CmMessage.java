@@ -1,0 +1,26 @@
+package io.restitch.rdma.cm;
+
+import io.restitch.rdma.value.Bytes;
+
+/**
+ * The body of a CM MAD. Every message is an immutable record, which {@link CmMad} reads and writes.
+ */
+public sealed interface CmMessage permits CmMessage.OfConnection, Req, SidrReq, SidrRep {
+  /** A message about a connection that a {@link Req} began, which it names by both comm ids. */
+  sealed interface OfConnection extends CmMessage permits Mra, Rej, Rep, Rtu, Dreq, Drep, Lap, Apr {
+    /** Returns the sender's number for the connection. It is unique on that node only. */
+    int localCommId();
+
+    /** Returns the recipient's number for the connection. */
+    int remoteCommId();
+  }
+
+  /** Returns the kind of message. */
+  CmType type();
+
+  /** Returns the application's bytes: always {@link CmType#privateDataLength} of them. */
+  Bytes privateData();
+
+  /** Prints the main fields on one line, as in {@code DREQ local=0x1 remote=0x2 qp=17}. */
+  StringBuilder appendTo(StringBuilder text);
+}
