@@ -172,6 +172,13 @@ public final class SendWindow {
     return Timer.FIRED;
   }
 
+  /** Resets the timer and the retry budget as an advancing ack does, for other signs of life. */
+  public void restartTimer(long nowNs) {
+    retries = 0;
+    timeoutNs = initialTimeoutNs;
+    deadlineNs = Deadlines.after(nowNs, timeoutNs);
+  }
+
   /** Makes everything in flight due for a resend, as after a negative ack. */
   public void rewind() {
     cursor = oldest;
@@ -280,12 +287,6 @@ public final class SendWindow {
 
   private long end() {
     return Math.min(receiverEnd, oldest + congestionWindow);
-  }
-
-  private void restartTimer(long nowNs) {
-    retries = 0;
-    timeoutNs = initialTimeoutNs;
-    deadlineNs = Deadlines.after(nowNs, timeoutNs);
   }
 
   private void releaseBefore(long end) {
