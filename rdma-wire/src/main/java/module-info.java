@@ -13,5 +13,6 @@ module io.restitch.rdma {
   exports io.restitch.rdma.mad;
   exports io.restitch.rdma.rpc;
   exports io.restitch.rdma.transport;
+  exports io.restitch.rdma.ud;
   exports io.restitch.rdma.value;
 }
