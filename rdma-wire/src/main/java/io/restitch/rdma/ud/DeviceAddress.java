@@ -2,9 +2,9 @@ package io.restitch.rdma.ud;
 
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.link.Address;
+import io.restitch.rdma.value.Gid;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
-import io.restitch.rdma.value.Gid;
 import org.jspecify.annotations.Nullable;
 
 /**

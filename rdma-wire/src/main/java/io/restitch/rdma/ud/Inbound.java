@@ -98,7 +98,8 @@ final class Inbound {
   }
 
   private FragmentList listFrom(int psn) {
-    return new FragmentList(PSNS, psn, shared.settings.holdWindow(), (_, handle) -> release(handle));
+    return new FragmentList(
+        PSNS, psn, shared.settings.holdWindow(), (_, handle) -> release(handle));
   }
 
   private void receiveOutOfTurn(

@@ -101,7 +101,9 @@ final class Outbound {
     return ack;
   }
 
-  /** A NACK starts no resend. It shows that the peer is alive, and so permits long packets in one. */
+  /**
+   * A NACK starts no resend. It shows that the peer is alive, and so permits long packets in one.
+   */
   void onNack() {
     nacked = true;
   }

@@ -2,11 +2,11 @@ package io.restitch.rdma.ud;
 
 import io.restitch.rdma.link.Address;
 import io.restitch.rdma.link.Link;
+import io.restitch.rdma.ud.UdInterface.MessageHandler;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
-import io.restitch.rdma.ud.UdInterface.MessageHandler;
 
 /** What the endpoints of one interface share: the link, settings, buffers and handlers. */
 final class Shared {

@@ -124,7 +124,21 @@ public final class UdInterfaceBuilder {
 
   /** Creates an interface with no endpoints. Later changes to this builder do not reach it. */
   public UdInterface build() {
-    var settings = new Settings(link, acceptHandler, closeHandler, dropHandler, name, maxEndpoints, maxWindow, holdWindow, maxSentBytes, maxHeldBytes, tickNs, peerTimeoutNs, keepaliveNs);
+    var settings =
+        new Settings(
+            link,
+            acceptHandler,
+            closeHandler,
+            dropHandler,
+            name,
+            maxEndpoints,
+            maxWindow,
+            holdWindow,
+            maxSentBytes,
+            maxHeldBytes,
+            tickNs,
+            peerTimeoutNs,
+            keepaliveNs);
     return new UdInterface(new Shared(settings, messageHandlers.clone()));
   }
 }

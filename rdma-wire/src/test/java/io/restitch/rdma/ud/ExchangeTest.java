@@ -8,12 +8,12 @@ import io.restitch.rdma.link.MemoryNetwork;
 import io.restitch.rdma.ud.UdEndpoint.Result;
 import io.restitch.sequencing.FaultSchedule;
 import io.restitch.testing.Allocation;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
-import java.io.IOException;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -41,7 +41,8 @@ class ExchangeTest {
       @ForAll @IntRange(min = 1, max = 40) int queueDepth,
       @ForAll @IntRange(min = 1, max = 5) int connectsFromA,
       @ForAll @IntRange(max = 5) int connectsFromB) {
-    var pair = new Pair(network(seed, lossPercent / 100.0).queueDepth(queueDepth).build(), holdWindow);
+    var pair =
+        new Pair(network(seed, lossPercent / 100.0).queueDepth(queueDepth).build(), holdWindow);
     for (int i = 0; i < connectsFromA; i++) {
       pair.a.connect(pair.b);
     }

@@ -25,7 +25,9 @@ final class Packets {
   }
 
   static String trace(byte[] packet) {
-    return new UdTrace().appendTo(new StringBuilder(), segment(packet), 0, packet.length).toString();
+    return new UdTrace()
+        .appendTo(new StringBuilder(), segment(packet), 0, packet.length)
+        .toString();
   }
 
   /** An active message with id 3, whose one byte is the low byte of its PSN. */
@@ -67,7 +69,8 @@ final class Packets {
     return new ControlHeaderWriter().wrap(segment(packet), Neth.LENGTH).sender("peer", pid);
   }
 
-  private static byte[] packet(int bodyLength, int psn, int ackPsn, UnaryOperator<NethWriter> kind) {
+  private static byte[] packet(
+      int bodyLength, int psn, int ackPsn, UnaryOperator<NethWriter> kind) {
     byte[] packet = new byte[Neth.LENGTH + bodyLength];
     kind.apply(new NethWriter().wrap(segment(packet), 0)).psn(psn).ackPsn(ackPsn);
     return packet;

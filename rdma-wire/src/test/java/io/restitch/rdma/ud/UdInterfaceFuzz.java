@@ -39,7 +39,7 @@ public final class UdInterfaceFuzz {
       int argument = steps.get() & 0xFF;
       UdEndpoint chosen = endpoints.get(argument % endpoints.size());
       switch (action) {
-        case 0 -> rig.at(rig.nowNs / Rig.MS + argument * argument);
+        case 0 -> rig.at(rig.nowNs / Rig.MS + (long) argument * argument);
         case 1 -> rig.send(chosen, argument);
         case 2 -> chosen.close();
         case 3 -> connect(rig);
