@@ -15,4 +15,5 @@ module io.restitch.rdma {
   exports io.restitch.rdma.transport;
   exports io.restitch.rdma.ud;
   exports io.restitch.rdma.value;
+  exports io.restitch.rdma.verbs;
 }

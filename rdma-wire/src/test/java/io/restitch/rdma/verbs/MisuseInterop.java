@@ -1,0 +1,259 @@
+package io.restitch.rdma.verbs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.restitch.rdma.interop.InGuest;
+import io.restitch.rdma.interop.Program;
+import io.restitch.rdma.interop.Side;
+import io.restitch.rdma.interop.Side.Done;
+import io.restitch.rdma.interop.Testbed;
+import io.restitch.rdma.link.Address;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Each of these would corrupt memory or crash in C. */
+class MisuseInterop {
+  private final Side a = new Side(0, QueuePair.Type.RC);
+  private final Side b = new Side(1, QueuePair.Type.RC);
+  private final SendQueue sends = a.queuePair.sends();
+  private final ReceiveQueue receives = a.queuePair.receives();
+
+  @AfterEach
+  void close() {
+    a.close();
+    b.close();
+  }
+
+  @Test
+  void everythingThrowsAfterClose() {
+    Port port = a.queuePair.port();
+    Address peer = b.queuePair.address();
+    QueuePairBuilder builder = a.domain.queuePair(QueuePair.Type.UD, a.completions);
+    receives.receive(1, a.region, 0, 8);
+    a.close();
+
+    for (Runnable use : uses(port, peer, builder)) {
+      illegalState(use::run, "is closed");
+    }
+    illegalState(() -> a.get(0, 1), "closed");
+  }
+
+  @Test
+  void everythingThrowsOnAnotherThread() {
+    QueuePairBuilder builder = a.domain.queuePair(QueuePair.Type.UD, a.completions);
+    var uses = uses(a.queuePair.port(), b.queuePair.address(), builder);
+    for (var all : List.of(uses, List.<Runnable>of(a.queuePair::close, a.region::close))) {
+      for (Runnable use : all) {
+        assertThatThrownBy(CompletableFuture.runAsync(use)::join)
+            .hasCauseInstanceOf(WrongThreadException.class);
+      }
+    }
+  }
+
+  @Test
+  void closingInTheWrongOrderChangesNothing() {
+    illegalState(a.device::close, "before a protection domain");
+    illegalState(a.domain::close, "before a region");
+    illegalState(a.completions::close, "before RC queue pair");
+
+    Side.connect(a, b, 0);
+    sends.write(1, a.region, 0, 8, b.region.address(), b.region.rkey()).post();
+    a.succeeded(1);
+  }
+
+  @Test
+  void aRegionStaysUntilItsWorkIsSeenToComplete() {
+    Side.connect(a, b, 0);
+    MemoryRegion second = a.domain.allocate(4096);
+    sends.write(1, a.region, 0, 8, b.region.address(), b.region.rkey()).gather(second, 0, 4096);
+    illegalState(second::close, "work on it is posted");
+    sends.unsignaled().post();
+    illegalState(second::close, "work on it is posted");
+
+    sends.write(2, a.region, 0, 8, b.region.address(), b.region.rkey()).post();
+    a.succeeded(1);
+    second.close();
+    illegalState(() -> receives.receive(3, second, 0, 8), "is closed");
+
+    receives.receive(4, a.region, 0, 8).post();
+    illegalState(a.region::close, "work on it is posted");
+  }
+
+  @Test
+  void aRangeOutsideItsRegionDropsTheWholeBatch() {
+    int size = Side.REGION_BYTES;
+    long[][] ranges = {{-1, 1}, {0, -1}, {size, 1}, {1, size}, {Long.MAX_VALUE, Integer.MAX_VALUE}};
+    for (long[] range : ranges) {
+      receives.receive(1, a.region, 0, size).receive(2, a.region, 0, 8);
+      assertThatThrownBy(() -> receives.scatter(a.region, range[0], (int) range[1]))
+          .isInstanceOf(IndexOutOfBoundsException.class);
+      assertThatThrownBy(() -> sends.send(1, a.region, range[0], (int) range[1]))
+          .isInstanceOf(IndexOutOfBoundsException.class);
+      assertThat(receives.available()).isEqualTo(Side.DEPTH);
+    }
+    assertThatThrownBy(() -> sends.fetchAndAdd(1, a.region, size - 7, 0, 0, 1))
+        .isInstanceOf(IndexOutOfBoundsException.class);
+  }
+
+  @Test
+  void requestsMustSuitTheQueuePair() {
+    illegalState(() -> sends.send(1, a.region, 0, 8).post(), "is not connected");
+    illegalState(sends::unsignaled, "no work request is staged");
+    illegalState(() -> sends.read(1, a.region, 0, 8, 0, 0).immediate(1), "immediates");
+    illegalState(() -> sends.fetchAndAdd(1, a.region, 0, 0, 0, 1).gather(a.region, 8, 8), "one");
+    illegalArgument(() -> sends.fetchAndAdd(1, a.region, 0, 4, 0, 1), "multiple of 8");
+    illegalArgument(() -> sends.send(1, b.region, 0, 8), "another protection domain");
+    sends.send(1, a.region, 0, 1).gather(a.region, 1, 1).gather(a.region, 2, 1);
+    illegalState(() -> sends.gather(a.region, 3, 1), "at most 3 ranges");
+    for (int i = 0; i < Side.DEPTH; i++) {
+      receives.receive(i, a.region, 0, 8).post();
+    }
+    illegalState(() -> receives.receive(0, a.region, 0, 8), "full");
+    Side.connect(a, b, 0);
+    illegalState(() -> a.queuePair.connect(Peer.at(b.queuePair.address())), "only a new");
+  }
+
+  @Test
+  void aDatagramNeedsALivePathOfItsOwnDomain() {
+    try (Side ud = new Side(0, QueuePair.Type.UD);
+        AddressHandle foreign = a.domain.addressHandle(a.queuePair.port(), b.queuePair.address())) {
+      SendQueue queue = ud.queuePair.sends();
+      illegalState(() -> queue.send(1, ud.region, 0, 8), "cannot send");
+      illegalState(() -> sends.sendTo(1, a.region, 0, 8, foreign, 2, 0), "cannot sendTo");
+      illegalArgument(() -> queue.sendTo(1, ud.region, 0, 8, foreign, 2, 0), "another protection");
+      assertThatThrownBy(() -> queue.sendTo(1, ud.region, 0, 8, null, 2, 0))
+          .isInstanceOf(NullPointerException.class);
+      assertThat(queue.available()).isEqualTo(Side.DEPTH);
+
+      AddressHandle path = ud.domain.addressHandle(ud.queuePair.port(), ud.queuePair.address());
+      queue.sendTo(1, ud.region, 0, 8, path, ud.queuePair.number(), 0).post();
+      illegalState(path::close, "work on it is posted");
+      ud.succeeded(1);
+      path.close();
+      illegalState(() -> queue.sendTo(1, ud.region, 0, 8, path, 2, 0), "is closed");
+    }
+  }
+
+  @Test
+  void aCompletionQueueTakesNoMoreWorkThanItHasRoomFor() {
+    illegalArgument(
+        a.domain.queuePair(QueuePair.Type.RC, a.completions)::build, "no room for 128 more");
+    illegalArgument(
+        a.domain.queuePair(QueuePair.Type.RC, b.completions)::build, "another open device");
+  }
+
+  @Test
+  void completionsOfAClosedQueuePairDoNotReachItsSuccessor() {
+    receives.receive(1, a.region, 0, 8).receive(2, a.region, 0, 8).post();
+    a.queuePair.flush();
+    assertThat(a.completed(1)).extracting(Done::id).containsExactly(1L);
+    a.queuePair.close();
+
+    try (QueuePair successor = a.domain.queuePair(QueuePair.Type.RC, a.completions).build()) {
+      successor.receives().receive(3, a.region, 0, 8).post();
+      assertThat(a.completions.poll(Completion::orThrow, 8)).isZero();
+      assertThat(successor.receives().available()).isEqualTo(63);
+    }
+  }
+
+  @Test
+  void aHandlerMayCloseEverything() {
+    receives.receive(1, a.region, 0, 8).receive(2, a.region, 0, 8).post();
+    a.queuePair.flush();
+    assertThat(a.completions.await(Testbed.PATIENCE)).isTrue();
+    assertThat(a.completions.poll(done -> a.close(), 8)).isOne();
+  }
+
+  @Test
+  void theCallersMemoryMustBeNativeAndAlive() {
+    MemorySegment heap = MemorySegment.ofArray(new byte[8]);
+    illegalArgument(() -> a.domain.registerWithUncheckedLifetime(heap), "native");
+    MemoryRegion region;
+    try (Arena arena = Arena.ofConfined()) {
+      region = a.domain.registerWithUncheckedLifetime(arena.allocate(8));
+    }
+    illegalState(() -> sends.send(1, region, 0, 8), "has been freed");
+    region.close();
+  }
+
+  @Test
+  void aFailedCallNamesItselfAndErrno() {
+    MemorySegment readOnly = a.region.memory().asReadOnly();
+    assertThatThrownBy(() -> a.domain.registerWithUncheckedLifetime(readOnly, Access.REMOTE_WRITE))
+        .isInstanceOfSatisfying(VerbsException.class, e -> assertThat(e.errno()).isEqualTo(22))
+        .hasMessage("ibv_reg_mr failed: Invalid argument (errno 22)");
+    assertThatThrownBy(() -> Device.open("no-such-device"))
+        .isInstanceOf(VerbsException.class)
+        .hasMessageContaining(a.device.name());
+  }
+
+  @Test
+  @InGuest
+  void theMemlockLimitIsNamedWhenItIsTheCause() {
+    String output =
+        Program.run(
+            "prlimit",
+            "--memlock=1048576",
+            "setpriv",
+            "--bounding-set=-ipc_lock",
+            System.getProperty("java.home") + "/bin/java",
+            "--enable-native-access=ALL-UNNAMED",
+            "-Xint",
+            "-cp",
+            System.getProperty("java.class.path"),
+            LockTooMuch.class.getName());
+    assertThat(output).contains("ibv_reg_mr failed", "errno 12", "memlock limit is 1048576 bytes");
+  }
+
+  /** Registers more than the limit, and must still be able to close everything. */
+  static final class LockTooMuch {
+    private LockTooMuch() {}
+
+    public static void main(String[] args) {
+      try (Device device = Device.open();
+          ProtectionDomain domain = device.protectionDomain()) {
+        domain.allocate(2 << 20).close();
+      } catch (VerbsException e) {
+        System.out.println(e.getSuppressed().length == 0 ? e.getMessage() : "could not close");
+      }
+    }
+  }
+
+  private List<Runnable> uses(Port port, Address peer, QueuePairBuilder builder) {
+    return List.of(
+        a.device::ports,
+        a.device::protectionDomain,
+        a.device::handOver,
+        () -> a.device.completionQueue(1),
+        () -> UdLink.open(a.device),
+        () -> a.domain.allocate(1),
+        () -> a.domain.addressHandle(port, peer),
+        builder::build,
+        () -> a.completions.poll(done -> {}, 1),
+        () -> a.completions.await(Duration.ZERO),
+        () -> a.queuePair.connect(Peer.at(peer)),
+        a.queuePair::flush,
+        () -> sends.send(1, a.region, 0, 1),
+        sends::fenced,
+        sends::post,
+        () -> receives.scatter(a.region, 0, 1),
+        receives::post);
+  }
+
+  private static void illegalState(ThrowingCallable call, String words) {
+    assertThatThrownBy(call).isInstanceOf(IllegalStateException.class).hasMessageContaining(words);
+  }
+
+  private static void illegalArgument(ThrowingCallable call, String words) {
+    assertThatThrownBy(call)
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(words);
+  }
+}
