@@ -18,6 +18,8 @@ public enum DropReason {
   RESTARTED,
   /** The caller reset its flow. */
   RESET,
+  /** Its fragments contradict each other. Only a protocol above the table gives this reason. */
+  MALFORMED,
   /** The table was closed, so no more input will come. */
   CLOSED
 }

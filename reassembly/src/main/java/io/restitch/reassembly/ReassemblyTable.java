@@ -193,6 +193,28 @@ public final class ReassemblyTable implements AutoCloseable {
     return partial.hasFirst && partial.from == number ? partial.gaplessPrefix() : 0;
   }
 
+  /**
+   * Tells whether the fragment before {@code sequence} is held and is no Last, so that {@code
+   * sequence} can only continue its message.
+   */
+  public boolean continuesAt(long flow, int sequence) {
+    Epoch epoch = flows.find(flow, sequence - 1);
+    if (epoch == null) {
+      return false;
+    }
+    long before = space.unwrap(sequence - 1, epoch.next);
+    int index = epoch.search(before);
+    return index < epoch.size()
+        && epoch.get(index).from <= before
+        && epoch.get(index).holdsAny(before, before)
+        && !epoch.get(index).positionOf(before).ends();
+  }
+
+  /** Tells whether a number lies in the repeat window of one of a flow's epochs. */
+  public boolean remembers(long flow, int sequence) {
+    return flows.find(flow, sequence) != null;
+  }
+
   /** Drops what has aged out and returns how much, for callers that may go without an offer. */
   public int expire(long nowNs) {
     enter();
