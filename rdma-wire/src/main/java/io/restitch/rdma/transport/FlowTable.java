@@ -1,0 +1,125 @@
+package io.restitch.rdma.transport;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Interns flows and their paths, and holds no more than a set number of them.
+ *
+ * <p>At the limit a hand goes round the slots, and takes the first flow that had no packet since
+ * the hand last passed it. That is close to the stalest, and costs a packet one store.
+ */
+final class FlowTable {
+  private final KeyTable<Flow> byKey = new KeyTable<>();
+  private final KeyTable<HostPath> paths = new KeyTable<>();
+  private final ArrayList<Flow> slots = new ArrayList<>();
+  private final int maxFlows;
+  private final Consumer<Flow> evict;
+  private int hand;
+  private long nextFlowId;
+  private long nextPathId;
+
+  FlowTable(int maxFlows, Consumer<Flow> evict) {
+    this.maxFlows = maxFlows;
+    this.evict = evict;
+  }
+
+  /** Returns the live flows by slot. */
+  List<Flow> all() {
+    return slots;
+  }
+
+  /** Returns the flow that a reassembly table's id stands for. */
+  Flow ofKey(long key) {
+    return slots.get((int) (key >> 1));
+  }
+
+  Flow of(Packet packet) {
+    Flow flow =
+        byKey.get(
+            packet.sourceHigh(),
+            packet.sourceLow(),
+            packet.destinationHigh(),
+            packet.destinationLow(),
+            Keyed.rest(packet.sourceLid(), packet.destinationLid(), packet.destQp()));
+    if (flow == null) {
+      return create(packet.source(), packet.destination(), packet.destQp());
+    }
+    flow.recentlyUsed = true;
+    return flow;
+  }
+
+  Flow of(Host source, Host destination, int destQp) {
+    Flow flow = byKey.get(source, destination, destQp);
+    flow = flow == null ? create(source, destination, destQp) : flow;
+    flow.recentlyUsed = true;
+    return flow;
+  }
+
+  @Nullable Flow find(Host source, Host destination, int destQp) {
+    return byKey.get(source, destination, destQp);
+  }
+
+  boolean isLive(Flow flow) {
+    return slots.get(flow.slot) == flow;
+  }
+
+  private Flow create(Host source, Host destination, int destQp) {
+    Flow victim = slots.size() < maxFlows ? null : victim();
+    int slot = victim == null ? slots.size() : victim.slot;
+    if (victim != null) {
+      evict.accept(victim);
+      remove(victim);
+    }
+    var flow = new Flow(path(source, destination), destQp, nextFlowId++, slot);
+    flow.path.flows++;
+    byKey.add(flow);
+    if (victim == null) {
+      slots.add(flow);
+    } else {
+      slots.set(slot, flow);
+    }
+    return flow;
+  }
+
+  private Flow victim() {
+    while (true) {
+      Flow flow = slots.get(hand);
+      hand = (hand + 1) % maxFlows;
+      if (!flow.recentlyUsed) {
+        return flow;
+      }
+      flow.recentlyUsed = false;
+    }
+  }
+
+  private void remove(Flow flow) {
+    byKey.remove(flow);
+    HostPath path = flow.path;
+    if (--path.flows == 0 && path.reverse.flows == 0) {
+      paths.remove(path.id % 2 == 0 ? path : path.reverse);
+    }
+  }
+
+  /** Of the two paths between two hosts, the one seen first has the even id and is in the table. */
+  private HostPath path(Host source, Host destination) {
+    HostPath path = paths.get(source, destination, 0);
+    if (path != null) {
+      return path;
+    }
+    path = paths.get(destination, source, 0);
+    if (path != null) {
+      return path.reverse;
+    }
+    path = new HostPath(source, destination, nextPathId);
+    if (!source.equals(destination)) {
+      path.reverse = new HostPath(destination, source, nextPathId + 1);
+      path.reverse.reverse = path;
+    }
+    nextPathId += 2;
+    paths.add(path);
+    return path;
+  }
+}

@@ -1,0 +1,26 @@
+package io.restitch.rdma.transport;
+
+import org.jspecify.annotations.Nullable;
+
+/** The way from one host to another, which lives as long as a flow goes either way. */
+final class HostPath extends Keyed {
+  final Host source;
+  final Host destination;
+  final long id;
+  HostPath reverse = this;
+  int flows;
+
+  /** How many of the flows have made requests that expect an answer. */
+  int requesters;
+
+  // The requesters that {@link Pairing} may still match: the unpaired first, then the guessed.
+  @Nullable Flow firstCandidate;
+  @Nullable Flow lastCandidate;
+
+  HostPath(Host source, Host destination, long id) {
+    super(source, destination, 0);
+    this.source = source;
+    this.destination = destination;
+    this.id = id;
+  }
+}

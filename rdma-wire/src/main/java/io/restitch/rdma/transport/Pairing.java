@@ -1,0 +1,184 @@
+package io.restitch.rdma.transport;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the two directions of a connection, which no packet names together.
+ *
+ * <p>A response belongs to the one flow in the other direction that has made a request to match it.
+ * While several have, nothing is decided. Stronger proof replaces weaker. Searches draw on an
+ * allowance that responses refill, so that any number of flows costs O(1) a packet.
+ */
+final class Pairing {
+  private static final int MOST_ALLOWANCE = 1 << 22;
+  private static final int ALLOWANCE_A_SEARCH = 16;
+
+  /** Why two flows are thought to be one connection, from the weakest to the strongest. */
+  enum Proof {
+    NONE,
+    /** An ACK had a PSN among one flow's requests. */
+    ACK,
+    /** A READ response had the PSN and the length that one flow asked for. */
+    READ,
+    /** The CM said so. */
+    CM
+  }
+
+  private int allowance = MOST_ALLOWANCE;
+
+  /** Notes that a flow makes requests, and so may be what a response answers. */
+  void addRequester(Flow flow) {
+    flow.requester = true;
+    flow.path.requesters++;
+    relist(flow);
+  }
+
+  /** Forgets a flow that ends. */
+  void remove(Flow flow) {
+    if (flow.requester) {
+      flow.requester = false;
+      flow.path.requesters--;
+    }
+    separate(flow);
+    relist(flow);
+  }
+
+  /** Tells whether a responder's partner is beyond doubt. */
+  static boolean isCertain(Flow responder) {
+    return responder.proof == Proof.CM || responder.path.reverse.requesters == 1;
+  }
+
+  void onAcknowledge(Flow responder, int psn) {
+    Flow guess = responder.reverse;
+    if (guess != null
+        && (responder.proof != Proof.ACK || guess.requests.contains(psn) || isCertain(responder))) {
+      return;
+    }
+    Flow match = null;
+    for (Flow flow = firstCandidate(responder);
+        flow != null && flow.proof == Proof.NONE;
+        flow = flow.nextCandidate) {
+      if (--allowance < 0 || (flow.requests.contains(psn) && match != null)) {
+        return;
+      }
+      match = flow.requests.contains(psn) ? flow : match;
+    }
+    if (match != null) {
+      join(responder, match, Proof.ACK);
+    }
+  }
+
+  /**
+   * Returns the pending READ that a response answers, pairing the flows if that is the proof.
+   *
+   * @param psn the response's, or the first of a whole message
+   * @param length its payload's, or the whole message's
+   * @param packets how many packets the whole message has, or 0 for one response
+   */
+  @Nullable PendingRead findRead(Flow responder, int psn, int length, int packets) {
+    Flow partner = responder.reverse;
+    PendingRead found = partner == null ? null : match(partner, responder, psn, length, packets);
+    if (responder.proof.compareTo(Proof.READ) >= 0) {
+      return found;
+    }
+    // One response says little, since the Firsts of all READs are equally long.
+    if (found == null) {
+      for (Flow flow = firstCandidate(responder); flow != null; flow = flow.nextCandidate) {
+        PendingRead read = match(flow, responder, psn, length, packets);
+        if (read != null && packets == 0 && read.psn != psn && !read.wasRetriedAt(psn)) {
+          read = null;
+        }
+        if (--allowance < 0 || (read != null && found != null)) {
+          return null;
+        }
+        if (read != null) {
+          found = read;
+          partner = flow;
+        }
+      }
+    }
+    if (found != null && packets > 0) {
+      join(responder, Objects.requireNonNull(partner), Proof.READ);
+    }
+    return found;
+  }
+
+  void join(Flow one, Flow other, Proof proof) {
+    if (one.reverse != other) {
+      separate(one);
+      separate(other);
+      presumeAnswered(one, other);
+      presumeAnswered(other, one);
+    }
+    set(one, other, proof);
+    set(other, one, proof);
+  }
+
+  void separate(Flow flow) {
+    Flow other = flow.reverse;
+    if (other != null) {
+      set(flow, null, Proof.NONE);
+      set(other, null, Proof.NONE);
+    }
+  }
+
+  private static @Nullable PendingRead match(
+      Flow requester, Flow responder, int psn, int length, int packets) {
+    PendingRead read = ReadLedger.atOrBefore(requester, psn + Math.max(0, packets - 1));
+    if (read == null || packets == 0) {
+      return read != null && read.fits(psn, length, responder) ? read : null;
+    }
+    // If the capture has only a retry of the request, that starts inside the message.
+    long skipped = (long) -read.indexOf(psn) * responder.leastMtu;
+    return skipped >= 0 && skipped + read.length == length ? read : null;
+  }
+
+  /** Responses that came before the flows were paired could not be ticked off. */
+  private static void presumeAnswered(Flow requester, Flow responder) {
+    for (PendingRead read = requester.oldestRead; read != null; read = read.newer) {
+      read.answered |= responder.responses.hasReached(read.psn);
+    }
+  }
+
+  private @Nullable Flow firstCandidate(Flow responder) {
+    allowance = Math.min(MOST_ALLOWANCE, Math.max(0, allowance) + ALLOWANCE_A_SEARCH);
+    return responder.path.reverse.firstCandidate;
+  }
+
+  private static void set(Flow flow, @Nullable Flow reverse, Proof proof) {
+    flow.reverse = reverse;
+    flow.proof = proof;
+    relist(flow);
+  }
+
+  /** Puts a flow where it belongs among its path's candidates, if anywhere. */
+  private static void relist(Flow flow) {
+    HostPath path = flow.path;
+    if (flow.candidate) {
+      link(path, flow.previousCandidate, flow.nextCandidate);
+      flow.previousCandidate = null;
+      flow.nextCandidate = null;
+    }
+    flow.candidate = flow.requester && flow.proof.compareTo(Proof.READ) < 0;
+    if (flow.candidate) {
+      Flow previous = flow.proof == Proof.NONE ? null : path.lastCandidate;
+      Flow next = flow.proof == Proof.NONE ? path.firstCandidate : null;
+      link(path, previous, flow);
+      link(path, flow, next);
+    }
+  }
+
+  private static void link(HostPath path, @Nullable Flow previous, @Nullable Flow next) {
+    if (previous == null) {
+      path.firstCandidate = next;
+    } else {
+      previous.nextCandidate = next;
+    }
+    if (next == null) {
+      path.lastCandidate = previous;
+    } else {
+      next.previousCandidate = previous;
+    }
+  }
+}

@@ -1,0 +1,222 @@
+package io.restitch.rdma.transport;
+
+import io.restitch.reassembly.DropReason;
+import io.restitch.reassembly.Message;
+import io.restitch.reassembly.Position;
+import io.restitch.reassembly.ReassemblyTable;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules of READs: which PSNs a request takes, which request is a retry, and where a response
+ * stands in its message.
+ *
+ * <p>A number skipped in the table can never carry a message, so only PSNs that are certainly a
+ * READ's are skipped. With the MTU unknown the rest stay a gap, which is excused if it is reported.
+ */
+final class ReadTracker {
+  /** A requester has at most 255 READs outstanding, so this many later ones prove one finished. */
+  private static final int MOST_OUTSTANDING = 256;
+
+  /** A READ this far behind is given up before the order of PSNs stops being clear. */
+  private static final int MOST_PSNS_BEHIND = 1 << 22;
+
+  private final ReadLedger ledger = new ReadLedger();
+  private final ReassemblyTable table;
+  private final Pairing pairing;
+  private final Reporter reporter;
+  private final List<Flow> flows;
+  private final int maxPending;
+  private int hand;
+  private long forgotten;
+
+  // The READ that the current packet completed, which waits until the table may be changed again.
+  private @Nullable PendingRead completed;
+  private int completedPackets;
+
+  ReadTracker(
+      ReassemblyTable table, Pairing pairing, Reporter reporter, List<Flow> flows, int maxPending) {
+    this.table = table;
+    this.pairing = pairing;
+    this.reporter = reporter;
+    this.flows = flows;
+    this.maxPending = maxPending;
+  }
+
+  long forgotten() {
+    return forgotten;
+  }
+
+  /** Takes a READ request, a FLUSH or an ATOMIC WRITE. */
+  Arrival onRequest(Flow flow, Packet packet) {
+    PendingRead read = ledger.describe(packet);
+    PendingRead older = ReadLedger.atOrBefore(flow, read.psn);
+    if (older != null && older.isRetriedBy(read, flow)) {
+      older.noteRetry(read);
+      ledger.recycle(read);
+      return Arrival.RETRANSMITTED;
+    }
+    if (table.skip(flow.requestKey(), read.psn, read.packets(flow.mostMtu), flow.lastTimeNs) == 0) {
+      ledger.recycle(read);
+      return Arrival.RETRANSMITTED;
+    }
+    narrowMtu(flow, read.psn);
+    Arrival arrival = flow.requests.cover(read.psn, read.packets(flow.mostMtu));
+    read.open = read.packets(flow.mostMtu) < read.packets(flow.leastMtu);
+    read.answered = flow.reverse != null && flow.reverse.responses.hasReached(read.psn);
+    // Looked up again, since a restart inside skip() empties the ledger.
+    ledger.insert(flow, ReadLedger.atOrBefore(flow, read.psn), read);
+    while (read.newer != null && read.isRetriedBy(read.newer, flow)) {
+      read.noteRetry(read.newer);
+      ledger.remove(flow, read.newer);
+    }
+    enforceLimits(flow);
+    return arrival;
+  }
+
+  /** Learns from a new request at {@code psn} that the READ before it has fewer PSNs than that. */
+  void narrowMtu(Flow flow, int psn) {
+    PendingRead before = flow.mtu() == 0 ? ReadLedger.atOrBefore(flow, psn) : null;
+    while (before != null && flow.mtu() == 0 && before.mayCover(psn, flow)) {
+      flow.leastMtu *= 2;
+    }
+  }
+
+  /** Returns where a response stands in its READ. A retry's answer may claim a First or a Last. */
+  Position place(Flow responder, Packet packet, Position claimed) {
+    int psn = packet.psn();
+    boolean starts = claimed.starts();
+    boolean ends = claimed.ends();
+    if (starts && table.continuesAt(responder.responseKey(), psn)) {
+      starts = false;
+    }
+    PendingRead read =
+        starts || responder.reverse != null
+            ? pairing.findRead(responder, psn, packet.payloadWireLength(), 0)
+            : null;
+    if (read != null) {
+      read.answered = true;
+      boolean trusted =
+          read.wasRetriedAt(psn) || (responder.reverse != null && Pairing.isCertain(responder));
+      starts &= psn == read.psn || !trusted;
+      ends &= !read.retriedInPart || read.indexOf(psn) == read.packets(responder.leastMtu) - 1;
+    }
+    return Position.of(starts, ends);
+  }
+
+  /** Takes a whole run of responses from inside the table's handler. */
+  void onAnswer(Flow responder, Message whole) {
+    completedPackets = whole.fragmentCount();
+    completed =
+        pairing.findRead(responder, whole.firstSequence(), whole.wireLength(), completedPackets);
+    if (completed == null || completed.isRead) {
+      reporter.read(responder, whole, completed);
+    }
+    if (completed != null) {
+      completedPackets += completed.indexOf(whole.firstSequence());
+    }
+  }
+
+  /** Does what a response that was new leaves to do once the table has taken it. */
+  void afterResponse(Flow responder, int psn, boolean starts) {
+    PendingRead read = completed;
+    if (read != null) {
+      completed = null;
+      Flow requester = Objects.requireNonNull(responder.reverse);
+      if (requester.mtu() == 0) {
+        requester.learnMtu(responder.leastMtu, responder.mtu() == 0);
+      }
+      if (read.open && requester.requests.isNear(read.psn)) {
+        table.skip(requester.requestKey(), read.psn, completedPackets, responder.lastTimeNs);
+        requester.requests.cover(read.psn, completedPackets);
+      }
+      ledger.remove(requester, read);
+    }
+    if (starts && psn == responder.responses.highest()) {
+      closeOldGaps(responder, psn);
+    }
+  }
+
+  /** Returns how many of the missing request PSNs from {@code first} on are those of a READ. */
+  static int excused(Flow flow, int first, int count) {
+    PendingRead read = ReadLedger.atOrBefore(flow, first);
+    return read == null
+        ? 0
+        : Math.clamp(read.packets(flow.leastMtu) - read.indexOf(first), 0, count);
+  }
+
+  /** Settles the PSNs of a flow's READs at the likeliest MTU, as no more will be learned. */
+  void settle(Flow flow) {
+    for (PendingRead read = flow.oldestRead; read != null; read = read.newer) {
+      settle(flow, read);
+    }
+  }
+
+  /** Forgets a flow's READs and reports the unanswered ones. It leaves the table alone. */
+  void clear(Flow flow, DropReason reason) {
+    while (flow.oldestRead != null) {
+      forget(flow, flow.oldestRead, reason);
+    }
+  }
+
+  private void settle(Flow flow, PendingRead read) {
+    if (read.open && flow.requests.hasReached(read.psn)) {
+      read.open = false;
+      int count = Math.min(read.packets(flow.leastMtu), flow.requests.behind(read.psn) + 1);
+      table.skip(flow.requestKey(), read.psn, count, flow.lastTimeNs);
+    }
+  }
+
+  private void forget(Flow flow, PendingRead read, DropReason reason) {
+    ledger.remove(flow, read);
+    Flow responder = flow.reverse;
+    // Without a reverse flow the capture may just not have the other direction.
+    if (read.isRead && !read.answered && responder != null) {
+      reporter.unanswered(
+          responder, read, read.packets(Math.max(flow.leastMtu, responder.leastMtu)), reason);
+    }
+  }
+
+  private void enforceLimits(Flow flow) {
+    while (flow.oldestRead != null
+        && (flow.reads > 2 * MOST_OUTSTANDING
+            || (flow.reads > 1 && flow.requests.behind(flow.oldestRead.psn) > MOST_PSNS_BEHIND))) {
+      evict(flow, flow.oldestRead);
+    }
+    while (ledger.size() > maxPending) {
+      Flow victim = flows.get(hand);
+      if (victim.oldestRead == null) {
+        hand = (hand + 1) % flows.size();
+      } else {
+        evict(victim, victim.oldestRead);
+      }
+    }
+  }
+
+  private void evict(Flow flow, PendingRead read) {
+    forgotten++;
+    settle(flow, read);
+    forget(flow, read, DropReason.FRAGMENT_LIMIT);
+  }
+
+  /**
+   * The PSNs of other requests are gaps between READ responses. They are closed once they lie too
+   * many READs back to be a READ that will be retried.
+   */
+  private void closeOldGaps(Flow responder, int psn) {
+    if (responder.responsesStarted++ % MOST_OUTSTANDING != 0) {
+      return;
+    }
+    int count = PsnSpan.PSNS.distance(responder.closeFrom, responder.closeTo);
+    int behind = responder.responses.behind(responder.closeFrom);
+    if (responder.responses.contains(responder.closeFrom)
+        && count > 0
+        && count < behind
+        && behind < PsnSpan.WINDOW / 2) {
+      table.skip(responder.responseKey(), responder.closeFrom, count, responder.lastTimeNs);
+    }
+    responder.closeFrom = responder.responsesStarted == 1 ? psn : responder.closeTo;
+    responder.closeTo = psn;
+  }
+}

@@ -1,0 +1,328 @@
+package io.restitch.rdma.transport;
+
+import io.restitch.reassembly.ReassemblyTable;
+import io.restitch.reassembly.ReassemblyTableBuilder;
+import io.restitch.sequencing.Arguments;
+import io.restitch.sequencing.Deadlines;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Turns packets into whole SENDs, WRITEs and READs, each exactly once, in whatever order and
+ * however often the packets come.
+ *
+ * <p>It needs no CM exchange and no second direction, and survives a reused queue pair number. Any
+ * number of {@linkplain TransportListener listeners} share its work. Whatever it gives up is
+ * reported to them with a reason and the missing PSNs.
+ *
+ * <p>A packet takes O(1) and allocates nothing once its flow is known. Bytes are copied, so a
+ * packet's buffer may be reused at once. Time is that of the packets. An instance belongs to one
+ * thread.
+ *
+ * {@snippet :
+ * var tracker = TransportTracker.create();
+ * tracker.addListener(new TransportListener() {
+ *   public void onMessage(TransportMessage message) { handle(message); }
+ * });
+ * capture.forEachPacket(tracker);
+ * tracker.finish(); // reports what stayed incomplete
+ * }
+ */
+public final class TransportTracker implements PacketHandler {
+  private static final long EXPIRY_INTERVAL_NS = 1_000_000_000;
+  private static final int MAX_QP = 0xFFFFFF;
+
+  private final boolean checkIcrc;
+  private final Reporter reporter = new Reporter();
+  private final FlowStatistics evictedTotals = new FlowStatistics();
+  private final FlowTable flows;
+  private final Connections connections;
+  private long evictedFlows;
+  private long nowNs = Long.MIN_VALUE;
+  private long nextExpiryNs = Long.MIN_VALUE;
+  private boolean finished;
+
+  private TransportTracker(Builder settings) {
+    checkIcrc = settings.checkIcrc;
+    flows = new FlowTable(settings.maxFlows, this::evict);
+    connections = new Connections(settings, flows, reporter);
+  }
+
+  /** Creates a tracker with the default settings. */
+  public static TransportTracker create() {
+    return builder().build();
+  }
+
+  /** Starts with the default settings. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Adds a listener. Listeners are told in the order in which they were added. */
+  public TransportTracker addListener(TransportListener listener) {
+    reporter.add(listener);
+    return this;
+  }
+
+  @Override
+  public void onPacket(Packet packet) {
+    checkNotFinished();
+    nowNs = packet.timeNs();
+    if (nowNs >= nextExpiryNs) {
+      nextExpiryNs = Deadlines.after(nowNs, EXPIRY_INTERVAL_NS);
+      connections.expire(nowNs);
+    }
+    Flow flow = flows.of(packet);
+    FlowStatistics counts = flow.statistics;
+    counts.packets++;
+    counts.wireBytes += packet.wireLength();
+    counts.cutPackets += packet.isCut() ? 1 : 0;
+    flow.lastFrame = packet.frame();
+    flow.lastTimeNs = nowNs;
+    boolean bad = checkIcrc && packet.icrc() == Packet.Checksum.BAD;
+    Arrival arrival = bad ? Arrival.BAD_ICRC : take(flow, packet);
+    counts.badIcrc += bad ? 1 : 0;
+    counts.retransmissions += arrival == Arrival.RETRANSMITTED ? 1 : 0;
+    counts.reordered += arrival == Arrival.REORDERED ? 1 : 0;
+    for (TransportListener listener : reporter.listeners()) {
+      listener.onPacket(flow, packet, arrival);
+    }
+  }
+
+  /**
+   * Announces a connection, which pairs its two flows and lets it use PSNs that an earlier one on
+   * the same queue pairs used. Call it once, however often its CM messages are repeated.
+   *
+   * <p>If its first packets have come already, nothing is lost or repeated: traffic that no earlier
+   * call has named, and that fits the first PSNs, counts as the connection's own.
+   *
+   * @param qpOfA the queue pair on {@code a}, which packets from {@code b} name
+   * @param firstPsnFromA the PSN of the first request that {@code a} sends
+   * @param mtuBytes the path MTU: 256, 512, 1024, 2048 or 4096
+   */
+  public void connect(
+      Host a, int qpOfA, int firstPsnFromA, Host b, int qpOfB, int firstPsnFromB, int mtuBytes) {
+    connect(a, qpOfA, firstPsnFromA, b, qpOfB, firstPsnFromB, mtuBytes, 0);
+  }
+
+  /**
+   * Announces a connection that was first asked for in the frame {@code requestFrame}, so that
+   * traffic which began before that frame is certainly an earlier connection's.
+   */
+  public void connect(
+      Host a,
+      int qpOfA,
+      int firstPsnFromA,
+      Host b,
+      int qpOfB,
+      int firstPsnFromB,
+      int mtuBytes,
+      long requestFrame) {
+    checkNotFinished();
+    PathMtu.require(mtuBytes);
+    Arguments.within("qpOfA", qpOfA, 0, MAX_QP);
+    Flow fromA = flows.of(a, b, Arguments.within("qpOfB", qpOfB, 0, MAX_QP));
+    Flow fromB = flows.of(b, a, qpOfA);
+    // Making room for the second flow can evict the first, but not twice in a row.
+    fromA = flows.isLive(fromA) ? fromA : flows.of(a, b, qpOfB);
+    connections.connect(fromA, firstPsnFromA, fromB, firstPsnFromB, mtuBytes, requestFrame, nowNs);
+  }
+
+  /**
+   * Announces the end of a connection. Its flows keep their history, so that packets still on their
+   * way complete their messages, and repeat none.
+   */
+  public void disconnect(Host a, int qpOfA, Host b, int qpOfB) {
+    checkNotFinished();
+    for (Flow flow : new Flow[] {flows.find(a, b, qpOfB), flows.find(b, a, qpOfA)}) {
+      if (flow != null) {
+        flow.announced = true;
+        for (TransportListener listener : reporter.listeners()) {
+          listener.onDisconnect(flow);
+        }
+      }
+    }
+  }
+
+  /** Reports what is still incomplete, and ends every flow. Repeats do nothing. */
+  public void finish() {
+    if (finished) {
+      return;
+    }
+    finished = true;
+    connections.close();
+    for (Flow flow : flows()) {
+      ended(flow, false);
+    }
+    for (TransportListener listener : reporter.listeners()) {
+      listener.onFinish();
+    }
+  }
+
+  /** Returns the flows that have had a packet and were not evicted, in order of their ids. */
+  public List<Flow> flows() {
+    var live = new ArrayList<Flow>();
+    for (Flow flow : flows.all()) {
+      if (flow.statistics.packets > 0) {
+        live.add(flow);
+      }
+    }
+    if (evictedFlows > 0) {
+      live.sort(Comparator.comparingLong(Flow::id));
+    }
+    return live;
+  }
+
+  /** Adds up the statistics of all flows so far, the evicted ones included. */
+  public FlowStatistics totals() {
+    var totals = new FlowStatistics();
+    totals.add(evictedTotals);
+    for (Flow flow : flows.all()) {
+      totals.add(flow.statistics);
+    }
+    return totals;
+  }
+
+  /** Returns how many flows were evicted at the limit on flows. */
+  public long evictedFlows() {
+    return evictedFlows;
+  }
+
+  /** Returns how many READ requests were forgotten at a limit, before a whole answer matched. */
+  public long forgottenReads() {
+    return connections.forgottenReads();
+  }
+
+  @Override
+  public String toString() {
+    return "flows=" + flows.all().size() + " " + totals();
+  }
+
+  private Arrival take(Flow flow, Packet packet) {
+    Opcode opcode = packet.opcode();
+    Operation operation = opcode.operation();
+    Service service = opcode.service();
+    if (operation == Operation.CNP) {
+      flow.statistics.cnps++;
+      return Arrival.NEW;
+    }
+    if (flow.service != service) {
+      flow.service = service;
+    }
+    if (operation == Operation.UNKNOWN || service == Service.RD) {
+      flow.statistics.unsupported++;
+      return Arrival.NEW;
+    }
+    if (flow.firstFrame < 0) {
+      flow.firstFrame = packet.frame();
+    }
+    if (service == Service.UD) {
+      reporter.datagram(flow, packet);
+      return Arrival.NEW;
+    }
+    if (operation.kind() == null) {
+      return operation.isResponse() ? acknowledge(flow, packet) : request(flow, packet, opcode);
+    }
+    return operation.isResponse()
+        ? connections.onReadResponse(flow, packet, opcode)
+        : connections.onData(flow, packet, opcode);
+  }
+
+  private Arrival acknowledge(Flow flow, Packet packet) {
+    Aeth aeth = packet.aeth();
+    flow.statistics.acks += aeth.isAck() ? 1 : 0;
+    flow.statistics.naks += aeth.isNak() || aeth.isRnrNak() ? 1 : 0;
+    flow.statistics.rnrNaks += aeth.isRnrNak() ? 1 : 0;
+    // A NAK names a PSN that may never have been seen, so it says little about whose it is.
+    if (aeth.isAck()) {
+      connections.onAcknowledge(flow, packet.psn());
+    }
+    return Arrival.NEW;
+  }
+
+  private Arrival request(Flow flow, Packet packet, Opcode opcode) {
+    Arrival arrival = connections.onRequest(flow, packet, opcode);
+    if (arrival == Arrival.RETRANSMITTED) {
+      return arrival;
+    }
+    if (opcode.operation() != Operation.READ_REQUEST) {
+      flow.statistics.atomics++;
+      return arrival;
+    }
+    flow.statistics.readRequests++;
+    for (TransportListener listener : reporter.listeners()) {
+      listener.onReadRequest(flow, packet);
+    }
+    return arrival;
+  }
+
+  private void evict(Flow flow) {
+    connections.evict(flow);
+    evictedFlows++;
+    evictedTotals.add(flow.statistics);
+    if (flow.statistics.packets > 0) {
+      ended(flow, true);
+    }
+  }
+
+  private void ended(Flow flow, boolean evicted) {
+    for (TransportListener listener : reporter.listeners()) {
+      listener.onFlowEnd(flow, evicted);
+    }
+  }
+
+  private void checkNotFinished() {
+    if (finished) {
+      throw new IllegalStateException("the tracker has finished");
+    }
+  }
+
+  /** The settings of a tracker. Every limit is on by default, and follows the maximum heap. */
+  public static final class Builder {
+    final ReassemblyTableBuilder tables =
+        ReassemblyTable.builder(PsnSpan.PSNS).repeatWindow(PsnSpan.WINDOW);
+    int maxFlows = (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() / 2048);
+    private boolean checkIcrc = true;
+
+    private Builder() {}
+
+    /** Sets whether packets with a wrong ICRC are left out, as they are by default. */
+    public Builder checkIcrc(boolean check) {
+      checkIcrc = check;
+      return this;
+    }
+
+    /**
+     * Limits the flows remembered, and separately the READ requests that wait for an answer. The
+     * default is one for each 2 KiB of the maximum heap, up to 2^20.
+     */
+    public Builder maxFlows(int flows) {
+      maxFlows = Arguments.within("maxFlows", flows, 4, 1 << 24);
+      return this;
+    }
+
+    /** Limits the bytes of unfinished messages: see {@link ReassemblyTableBuilder#maxBytes}. */
+    public Builder maxBytes(long bytes) {
+      tables.maxBytes(bytes);
+      return this;
+    }
+
+    /** Limits the packets held: see {@link ReassemblyTableBuilder#maxFragments}. */
+    public Builder maxPackets(int packets) {
+      tables.maxFragments(packets);
+      return this;
+    }
+
+    /** Sets how long a message or gap waits for repair. The default is 60 s. */
+    public Builder maxAgeNs(long ageNs) {
+      tables.maxAgeNs(ageNs);
+      return this;
+    }
+
+    /** Creates a tracker with no listener. */
+    public TransportTracker build() {
+      return new TransportTracker(this);
+    }
+  }
+}
