@@ -13,6 +13,10 @@ abstract class Aging {
   /** The queue's own: {@link #lastUse} as it was when last sorted. */
   long heapKey;
 
+  long lastUse() {
+    return lastUse;
+  }
+
   /** Returns false while the object sits in a pool, where the queue may still point to it. */
   boolean inUse() {
     return true;

@@ -21,9 +21,13 @@ final class Clock {
     return nowNs >= dueNs;
   }
 
-  /** Tells whether the time can move to {@code toNs} with nothing falling due. */
-  boolean isQuietAt(long toNs) {
-    return toNs < dueNs;
+  /** Moves the time on, unless that would take it back or let something fall due. */
+  boolean tryAdvance(long toNs) {
+    if (toNs < nowNs || toNs >= dueNs) {
+      return false;
+    }
+    nowNs = toNs;
+    return true;
   }
 
   long nowNs() {
@@ -38,12 +42,6 @@ final class Clock {
   void touch(Aging used) {
     used.lastUse = ++uses;
     used.lastUseNs = nowNs;
-  }
-
-  /** Counts the use of a partial as one of its flow too. */
-  void touch(Partial used, Epoch epoch) {
-    touch(used);
-    epoch.lastUse = uses;
   }
 
   /** Starts the age of something new. */

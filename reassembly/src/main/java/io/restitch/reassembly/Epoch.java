@@ -15,6 +15,9 @@ final class Epoch extends PartialList {
   long low;
   long next;
 
+  /** The message that is coming in order from {@link #next} on, if the run is in use. */
+  Run run = Run.NONE;
+
   /** Whether the highest number belongs to a message that was given up before its Last came. */
   boolean tailGivenUp;
 
@@ -39,6 +42,11 @@ final class Epoch extends PartialList {
     next = first;
   }
 
+  @Override
+  long lastUse() {
+    return run.inUse() ? Math.max(lastUse, run.lastUse) : lastUse;
+  }
+
   /** Returns the partial that ends at the highest number, while it has no Last. */
   @Nullable Partial tail() {
     Partial last = last();
@@ -57,10 +65,10 @@ final class Epoch extends PartialList {
   }
 
   /** Lets the next message expect this one's size, or that of a larger one not long ago. */
-  void learnFrom(Partial whole) {
-    messageBytesHint = Math.max(whole.bytes(), messageBytesHint - (messageBytesHint >> 3));
-    fragmentsHint = Math.max(whole.count(), fragmentsHint - (fragmentsHint >> 3));
-    fragmentBytesHint = whole.length(whole.find(whole.from));
+  void learn(int messageBytes, int fragments, int fragmentBytes) {
+    messageBytesHint = Math.max(messageBytes, messageBytesHint - (messageBytesHint >> 3));
+    fragmentsHint = Math.max(fragments, fragmentsHint - (fragmentsHint >> 3));
+    fragmentBytesHint = fragmentBytes;
   }
 
   /** The wait of an epoch that a newer one replaced. */

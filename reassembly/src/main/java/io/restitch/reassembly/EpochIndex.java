@@ -6,13 +6,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a flow's epochs, newest first: a hash table chained through the epochs themselves.
  *
- * <p>A library map would read two arrays for each fragment where this reads one. The hash is a
- * random multiplier, so a peer cannot choose ids that collide.
+ * <p>A library map would read two arrays for each fragment where this reads one. The hash multiplies
+ * by the golden ratio, which spreads counted ids perfectly, until a chain grows long; from then on by
+ * a random number, so that a peer cannot choose ids that collide.
  */
 final class EpochIndex {
   private static final int MIN_BUCKETS = 16;
+  private static final int MAX_CHAIN = 24;
 
-  private final long multiplier = ThreadLocalRandom.current().nextLong() | 1;
+  private long multiplier = 0x9E3779B97F4A7C15L;
   private @Nullable Epoch[] buckets = new Epoch[MIN_BUCKETS];
   private int size;
 
@@ -36,6 +38,14 @@ final class EpochIndex {
       resize(buckets.length * 2);
     }
     link(epoch);
+    int length = 0;
+    for (Epoch link = epoch; link != null; link = link.chain) {
+      length++;
+    }
+    if (length > MAX_CHAIN) {
+      multiplier = ThreadLocalRandom.current().nextLong() | 1;
+      resize(buckets.length);
+    }
   }
 
   void remove(Epoch epoch) {
@@ -77,9 +87,7 @@ final class EpochIndex {
   }
 
   private int bucket(long flow) {
-    long mixed = flow * multiplier;
-    // The second round scatters ids in arithmetic series, which an unlucky multiplier would bunch.
-    return (int) (((mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32) & (buckets.length - 1);
+    return (int) ((flow * multiplier) >>> Long.numberOfLeadingZeros(buckets.length - 1));
   }
 
   private static @Nullable Epoch firstOf(long flow, @Nullable Epoch epoch) {

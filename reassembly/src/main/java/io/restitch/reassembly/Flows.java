@@ -16,13 +16,14 @@ final class Flows {
   private final Clock clock;
   private final ReassemblyCounters counters;
 
-  private final EpochIndex index = new EpochIndex();
+  private final EpochIndex index;
   private final StalestFirst<Epoch> byUse = new StalestFirst<>();
   private final StalestFirst<Epoch.Retirement> retired = new StalestFirst<>();
   private int flows;
 
   Flows(
       ReassemblyTableBuilder settings,
+      EpochIndex index,
       Holdings holdings,
       Handlers handlers,
       Clock clock,
@@ -30,6 +31,7 @@ final class Flows {
     space = settings.space;
     repeatWindow = settings.repeatWindow;
     maxFlows = settings.maxFlows;
+    this.index = index;
     this.holdings = holdings;
     this.handlers = handlers;
     this.clock = clock;
@@ -45,9 +47,8 @@ final class Flows {
     return index.newest(flow);
   }
 
-  /** Returns the flow's newest epoch whose repeat window holds {@code sequence}. */
-  @Nullable Epoch find(long flow, int sequence) {
-    Epoch epoch = get(flow);
+  /** Returns the first epoch, from this one back, whose repeat window holds {@code sequence}. */
+  @Nullable Epoch find(@Nullable Epoch epoch, int sequence) {
     while (epoch != null && !isInWindow(epoch, sequence)) {
       epoch = EpochIndex.older(epoch);
     }
@@ -56,7 +57,11 @@ final class Flows {
 
   /** Returns the epoch for a number that has just come, starting one if it fits none. */
   Epoch use(long flow, int sequence) {
-    Epoch epoch = find(flow, sequence);
+    Epoch newest = get(flow);
+    if (newest != null) {
+      holdings.spill(newest);
+    }
+    Epoch epoch = find(newest, sequence);
     if (epoch == null) {
       return start(flow, sequence);
     }
@@ -139,6 +144,8 @@ final class Flows {
   }
 
   private void end(Epoch epoch, DropReason reason) {
+    holdings.spill(epoch);
+    epoch.run.leaveFlow();
     while (epoch.size() > 0) {
       holdings.drop(epoch.get(0), reason);
     }

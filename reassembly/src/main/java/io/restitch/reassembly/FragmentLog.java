@@ -48,7 +48,11 @@ abstract class FragmentLog extends Aging {
   }
 
   final int entryCapacity() {
-    return entries.length / WORDS;
+    return entries.length >> 2;
+  }
+
+  final boolean hasRoomForEntry() {
+    return used * WORDS < entries.length;
   }
 
   final boolean isInOrder() {

@@ -3,6 +3,8 @@ package io.restitch.reassembly;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * The partials of every flow in a table: opens, fills, splits and ends them, and keeps them within
@@ -12,18 +14,14 @@ final class Holdings {
   private final ReassemblyCounters counters;
   private final Handlers handlers;
   private final Clock clock;
-  private final long maxBytes;
-  private final int maxFragments;
+  private final Budget budget;
   private final Storage storage;
   private final Spares<Partial> spares = new Spares<>();
-  private final StalestFirst<Partial> byAge = new StalestFirst<>();
+  private final StalestFirst<Aging> byAge = new StalestFirst<>();
   private final Consumer<Partial> discard = this::discard;
+  private final RunPool runs;
   private final Message message;
   private final Missing missing;
-
-  private int partials;
-  private int fragments;
-  private long bytes;
 
   Holdings(
       ReassemblyTableBuilder settings,
@@ -33,19 +31,19 @@ final class Holdings {
     this.handlers = handlers;
     this.clock = clock;
     this.counters = counters;
-    maxBytes = settings.maxBytes;
-    maxFragments = settings.maxFragments;
-    storage = new Storage(maxBytes, maxFragments);
+    storage = new Storage(settings.maxBytes, settings.maxFragments);
+    budget = new Budget(settings.maxBytes, settings.maxFragments, storage);
+    runs = new RunPool(storage, handlers.borrows(), byAge);
     message = new Message(settings.space, handlers.borrows());
     missing = new Missing(settings.space, newPartial());
   }
 
   int fragments() {
-    return fragments;
+    return (int) (budget.fragments - sumOverRuns(run -> run.limit - run.count));
   }
 
   long bytes() {
-    return bytes;
+    return budget.bytes - sumOverRuns(run -> (long) (run.limit - run.count) * run.stride);
   }
 
   long footprint() {
@@ -80,22 +78,68 @@ final class Holdings {
     }
   }
 
-  /** Tells whether one more fragment of this length stays within the limits. */
-  boolean hasRoomFor(int length) {
-    return fragments < maxFragments && bytes + length <= maxBytes;
+  /** Counts a fragment that a partial has just taken. */
+  void added(Partial partial, int length) {
+    clock.touch(partial);
+    budget.add(1, length);
   }
 
-  /** Counts a fragment that a partial has just taken. */
-  void added(Partial partial, Epoch epoch, int length) {
-    clock.touch(partial, epoch);
-    fragments++;
-    bytes += length;
+  boolean hasRoomFor(Run run) {
+    return run.limit > 0 && budget.hasRoomFor(run);
+  }
+
+  Run runOf(Epoch epoch) {
+    return runs.runOf(epoch);
+  }
+
+  /** Starts the age of a run that has just taken its First. */
+  void begun(Run run) {
+    budget.add(run.limit, run.limitBytes());
+    budget.runs++;
+    clock.start(run);
+    byAge.add(run);
+  }
+
+  /** Turns an epoch's run, if it is in use, into a partial of the same age. */
+  void spill(Epoch epoch) {
+    Run run = epoch.run;
+    if (!run.inUse()) {
+      return;
+    }
+    Partial partial = insert(epoch, epoch.size(), epoch.next, epoch.next + run.count - 1);
+    partial.hasFirst = true;
+    epoch.lowestHeld = Math.min(epoch.lowestHeld, epoch.next);
+    for (int i = 0; i < run.count; i++) {
+      partial.add(epoch.next++, run.bufferOf(i), run.offsetOf(i), run.stride, run.stride, run.tagOf(i));
+    }
+    inheritAge(partial, run);
+    budget.add(run.count, partial.bytes());
+    epoch.lastUse = epoch.lastUse();
+    end(run);
+    run.unfit();
+  }
+
+  /** Delivers a run that has just taken its Last. */
+  void deliver(Run run, int lastLength) {
+    Epoch epoch = Objects.requireNonNull(run.epoch);
+    int count = run.count;
+    int held = (count - 1) * run.stride;
+    run.lastLength = lastLength;
+    clock.touch(epoch);
+    epoch.learn(held + lastLength, count, run.stride);
+    message.wrap(run, epoch.next, count, held + lastLength, held + lastLength);
+    announce(epoch);
+    for (int i = 0; handlers.borrows() && i < count; i++) {
+      handlers.release(run.bufferOf(i), run.offsetOf(i), run.tagOf(i));
+    }
+    epoch.next += count;
+    end(run);
   }
 
   void deliver(Partial whole) {
     whole.makeContiguous();
-    whole.epoch.learnFrom(whole);
-    message.wrap(whole);
+    whole.epoch.learn(whole.bytes(), whole.count(), whole.lengthOf(0));
+    message.wrap(whole, whole.from, whole.count(), whole.bytes(), (int) whole.wireBytes);
     announce(whole.epoch);
     end(whole);
   }
@@ -134,49 +178,69 @@ final class Holdings {
     if (handlers.borrows()) {
       release(partial);
     }
-    fragments -= partial.count();
-    bytes -= partial.bytes();
+    budget.add(-partial.count(), -partial.bytes());
     recycle(partial);
   }
 
   /** Drops the stalest partials until the rest are within the limits. */
   void enforceLimits() {
-    while (bytes > maxBytes || (storage.isOverBudget() && partials > 0)) {
-      dropStalest(DropReason.BYTE_LIMIT);
-    }
-    while (Math.max(fragments, partials) > maxFragments) {
-      dropStalest(DropReason.FRAGMENT_LIMIT);
+    for (DropReason excess; (excess = budget.excess()) != null; ) {
+      if (budget.runs == 0) {
+        dropStalest(excess);
+      } else {
+        // Runs count as full. As partials they count exactly, and nothing may need to go.
+        openRuns().toList().forEach(run -> spill(Objects.requireNonNull(run.epoch)));
+      }
     }
   }
 
   /** Drops what has aged out, and returns how many partials that was. */
   int expire() {
     int dropped = 0;
-    for (Partial stalest;
+    for (Aging stalest;
         (stalest = byAge.stalest()) != null && clock.hasAged(stalest);
         dropped++) {
-      drop(stalest, DropReason.AGED);
+      dropStalest(DropReason.AGED);
     }
     return dropped;
   }
 
   /** Drops every partial, the stalest first. */
   void dropAll(DropReason reason) {
-    while (partials > 0) {
+    while (byAge.stalest() != null) {
       dropStalest(reason);
     }
   }
 
   /** Lets go of all spare memory, or only of what has not been needed since the last trim. */
-  void trim(boolean all) {
-    if (spares.trim(all, discard) > 0) {
-      byAge.trim();
-    }
+  void trim(boolean all, long lastTrimNs) {
+    runs.trim(all ? Long.MAX_VALUE : lastTrimNs);
+    spares.trim(all, discard);
+    byAge.trim();
+    message.forget();
     storage.trim(all);
   }
 
   private void dropStalest(DropReason reason) {
-    drop(Objects.requireNonNull(byAge.stalest()), reason);
+    if (byAge.stalest() instanceof Run run) {
+      spill(Objects.requireNonNull(run.epoch));
+    }
+    drop((Partial) Objects.requireNonNull(byAge.stalest()), reason);
+  }
+
+  private long sumOverRuns(ToLongFunction<Run> measure) {
+    return budget.runs == 0 ? 0 : openRuns().mapToLong(measure).sum();
+  }
+
+  private Stream<Run> openRuns() {
+    return byAge.members().stream().filter(Run.class::isInstance).map(Run.class::cast).filter(Run::inUse);
+  }
+
+  private void end(Run run) {
+    budget.add(-run.limit, -run.limitBytes());
+    budget.runs--;
+    run.clear();
+    runs.offer(run);
   }
 
   private void announce(Epoch epoch) {
@@ -200,14 +264,18 @@ final class Holdings {
     moved.hasFirst = source.hasFirst && from == source.from;
     moved.hasLast = source.hasLast && to == source.to;
     source.moveTo(moved);
-    moved.lastUse = source.lastUse;
-    moved.lastUseNs = source.lastUseNs;
-    byAge.add(moved);
+    inheritAge(moved, source);
+  }
+
+  private void inheritAge(Partial heir, Aging source) {
+    heir.lastUse = source.lastUse;
+    heir.lastUseNs = source.lastUseNs;
+    byAge.add(heir);
   }
 
   private void recycle(Partial partial) {
     partial.epoch.remove(partial);
-    partials--;
+    budget.partials--;
     partial.close();
     spares.give(partial);
   }
@@ -224,7 +292,7 @@ final class Holdings {
     }
     partial.open(epoch, from, to);
     epoch.add(index, partial);
-    partials++;
+    budget.partials++;
     return partial;
   }
 

@@ -16,13 +16,17 @@ public final class Message {
   private final SerialSpace space;
   private final boolean borrowing;
 
-  // A message of one fragment is never stored, and has no partial.
-  private @Nullable Partial partial;
-  private @Nullable MemorySegment buffer;
-  private long offset;
+  private int count;
+  private long first;
   private int length;
   private int wireLength;
-  private long first;
+
+  /** Where a message of several fragments is read from. */
+  private @Nullable Fragments several;
+
+  // A message of one fragment is never stored.
+  private MemorySegment buffer = MemorySegment.NULL;
+  private long offset;
   private long tag;
 
   Message(SerialSpace space, boolean borrowing) {
@@ -30,25 +34,35 @@ public final class Message {
     this.borrowing = borrowing;
   }
 
+  // References are stored only when they change, which saves the collector's write barrier.
+
   void wrap(long first, MemorySegment buffer, long offset, int length, int wireLength, long tag) {
-    this.first = first;
-    this.buffer = buffer;
+    wrap(several, first, 1, length, wireLength);
+    if (this.buffer != buffer) {
+      this.buffer = buffer;
+    }
     this.offset = offset;
-    this.length = length;
-    this.wireLength = wireLength;
     this.tag = tag;
   }
 
-  void wrap(Partial whole) {
-    partial = whole;
-    first = whole.from;
-    length = whole.bytes();
-    wireLength = (int) whole.wireBytes;
+  void wrap(@Nullable Fragments fragments, long first, int count, int length, int wireLength) {
+    if (several != fragments) {
+      several = fragments;
+    }
+    this.first = first;
+    this.count = count;
+    this.length = length;
+    this.wireLength = wireLength;
   }
 
+  /** Makes a read after the handler has returned throw. */
   void clear() {
-    partial = null;
-    buffer = null;
+    count = 0;
+  }
+
+  void forget() {
+    several = null;
+    buffer = MemorySegment.NULL;
   }
 
   /** Returns how many bytes are here: fewer than {@link #wireLength()} if a fragment was cut. */
@@ -75,7 +89,7 @@ public final class Message {
 
   /** Tells whether the bytes are one range, as they always are from a copying table. */
   public boolean isContiguous() {
-    return !borrowing || partial == null;
+    return !borrowing || count == 1;
   }
 
   /** Returns the buffer of a contiguous message, and throws for a gathered one. */
@@ -102,39 +116,32 @@ public final class Message {
 
   /** Returns how many fragments the message came in. */
   public int fragmentCount() {
-    return partial == null ? 1 : partial.count();
+    return count;
   }
 
   /** Returns the tag that a fragment was offered with. */
   public long tag(int fragment) {
-    int entry = entry(fragment);
-    return partial == null ? tag : partial.tag(entry);
+    return isSingle(fragment) ? tag : several().tagOf(fragment);
   }
 
   /** Returns the buffer that holds a fragment. */
   public MemorySegment buffer(int fragment) {
-    int entry = entry(fragment);
-    return partial != null
-        ? partial.buffer(entry)
-        : Objects.requireNonNull(buffer, "the handler has returned");
+    return isSingle(fragment) ? buffer : several().bufferOf(fragment);
   }
 
   /** Returns where a fragment starts in {@link #buffer(int)}. */
   public long offset(int fragment) {
-    int entry = entry(fragment);
-    return partial == null ? offset : partial.offset(entry);
+    return isSingle(fragment) ? offset : several().offsetOf(fragment);
   }
 
   /** Returns how many of a fragment's bytes are here. */
   public int length(int fragment) {
-    int entry = entry(fragment);
-    return partial == null ? length : partial.length(entry);
+    return isSingle(fragment) ? length : several().lengthOf(fragment);
   }
 
   /** Returns how long a fragment was when it was sent. */
   public int wireLength(int fragment) {
-    int entry = entry(fragment);
-    return partial == null ? wireLength : partial.wireLength(entry);
+    return isSingle(fragment) ? wireLength : several().wireLengthOf(fragment);
   }
 
   /** Copies all {@link #length()} bytes to {@code target}. */
@@ -163,9 +170,13 @@ public final class Message {
     return "[" + space.format(firstSequence(), fragmentCount()) + "] " + wireLength + " bytes";
   }
 
-  private int entry(int fragment) {
-    Objects.checkIndex(fragment, fragmentCount());
-    return partial == null ? Partial.ABSENT : partial.find(first + fragment);
+  private boolean isSingle(int fragment) {
+    Objects.checkIndex(fragment, count);
+    return count == 1;
+  }
+
+  private Fragments several() {
+    return Objects.requireNonNull(several);
   }
 
   private void checkContiguous() {

@@ -15,7 +15,7 @@ import java.util.Arrays;
  * would stand if all were equally long, as they are on a link with an MTU. Only when that guess
  * fails is the message copied a second time.
  */
-final class Partial extends FragmentLog {
+final class Partial extends FragmentLog implements Fragments {
   private static final int NO_GRID = 0;
   private static final int MIN_GRID_BYTES = 1 << 18;
   private static final int SMALL_BYTES = 1024;
@@ -124,15 +124,6 @@ final class Partial extends FragmentLog {
     return length <= Block.MAX_BYTES - end;
   }
 
-  /** Tells whether {@link #append} can take the fragment that follows the last entry. */
-  boolean canAppend(int length) {
-    return isInOrder()
-        && entries() == to - from + 1
-        && movedEntries == 0
-        && entries() < entryCapacity()
-        && (borrowing ? canTake(length) : length <= array.length - end);
-  }
-
   Position positionOf(long number) {
     return Position.of(hasFirst && number == from, hasLast && number == to);
   }
@@ -144,7 +135,7 @@ final class Partial extends FragmentLog {
 
   /** Takes a fragment whose number is in range and not held. */
   void add(long number, MemorySegment source, long offset, int length, int wireLength, long tag) {
-    if (entries() == entryCapacity()) {
+    if (!hasRoomForEntry()) {
       growEntries(epoch.fragmentsHint);
     }
     boolean follows = isInOrder() && number == nextInOrder();
@@ -155,17 +146,18 @@ final class Partial extends FragmentLog {
     if (!follows) {
       indexNext(number);
     }
-    store(at, number, source, offset, length, wireLength, tag);
+    if (!borrowing) {
+      MemorySegment.copy(source, JAVA_BYTE, offset, array, at, length);
+    } else if (entries() == 0) {
+      buffer = source;
+    } else if (source != buffer) {
+      ownBufferOfNext(source);
+    }
+    log(number, tag, borrowing ? offset : at, length, wireLength);
+    wireBytes += wireLength;
     int grown = Math.max(0, at + length - end);
     idleBytes += grown - length;
     end += grown;
-  }
-
-  /** Takes the fragment after the last entry, if {@link #canAppend} said so. */
-  void append(
-      long number, MemorySegment source, long offset, int length, int wireLength, long tag) {
-    store(end, number, source, offset, length, wireLength, tag);
-    end += length;
   }
 
   /** Hands the fragments in {@code other}'s range, which was cut from this one's, over to it. */
@@ -241,6 +233,31 @@ final class Partial extends FragmentLog {
     }
   }
 
+  @Override
+  public long tagOf(int fragment) {
+    return tag(find(from + fragment));
+  }
+
+  @Override
+  public MemorySegment bufferOf(int fragment) {
+    return buffer(find(from + fragment));
+  }
+
+  @Override
+  public long offsetOf(int fragment) {
+    return offset(find(from + fragment));
+  }
+
+  @Override
+  public int lengthOf(int fragment) {
+    return length(find(from + fragment));
+  }
+
+  @Override
+  public int wireLengthOf(int fragment) {
+    return wireLength(find(from + fragment));
+  }
+
   private void gather() {
     Block scattered = replaceBlock(storage.blocks.take(Math.max(1, bytes())));
     int at = 0;
@@ -251,19 +268,6 @@ final class Partial extends FragmentLog {
       at += length(entry);
     }
     give(scattered);
-  }
-
-  private void store(
-      int at, long number, MemorySegment source, long offset, int length, int wire, long tag) {
-    if (!borrowing) {
-      MemorySegment.copy(source, JAVA_BYTE, offset, array, at, length);
-    } else if (entries() == 0) {
-      buffer = source;
-    } else if (source != buffer) {
-      ownBufferOfNext(source);
-    }
-    log(number, tag, borrowing ? offset : at, length, wire);
-    wireBytes += wire;
   }
 
   private long nextInOrder() {

@@ -25,32 +25,6 @@ final class Reassembler {
     this.counters = counters;
   }
 
-  /**
-   * Takes a Middle that continues its flow's newest message, if that needs no more than a copy.
-   * Nearly every fragment is one, so this is kept small enough to be inlined into the caller.
-   */
-  boolean append(
-      Epoch epoch,
-      int sequence,
-      MemorySegment buffer,
-      long offset,
-      int length,
-      int wireLength,
-      long tag) {
-    Partial tail = epoch.tail();
-    if (tail == null
-        || space.distance((int) epoch.next, sequence) != 0
-        || !tail.canAppend(length)
-        || tail.wireBytes + wireLength > maxMessageBytes
-        || !holdings.hasRoomFor(length)) {
-      return false;
-    }
-    tail.append(epoch.next, buffer, offset, length, wireLength, tag);
-    tail.to = epoch.next++;
-    holdings.added(tail, epoch, length);
-    return true;
-  }
-
   Outcome offer(
       Epoch epoch,
       int sequence,
@@ -84,7 +58,7 @@ final class Reassembler {
     partial.hasLast |= position.ends();
     boolean fits = partial.canTake(length);
     partial.add(number, buffer, offset, fits ? length : 0, wireLength, tag);
-    holdings.added(partial, epoch, fits ? length : 0);
+    holdings.added(partial, fits ? length : 0);
     return conclude(partial, fits);
   }
 

@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
  *
  * <p><b>Cost.</b> A fragment takes O(1), plus a binary search of its flow's unfinished messages if
  * it is out of order, and allocates nothing once warm. An idle flow takes under 512 bytes; room
- * kept for reuse is let go within two seconds of the caller's clock.
+ * kept for reuse is let go within a few seconds of the caller's clock.
  *
  * <p><b>Threads and handlers.</b> An instance belongs to one thread. A handler may read the table
  * but not change it. If a handler throws, the table finishes the call first and then throws that
@@ -86,8 +86,10 @@ public final class ReassemblyTable implements AutoCloseable {
   private final Clock clock;
   private final Holdings holdings;
   private final Flows flows;
+  private final ShortWay shortWay;
   private final Reassembler reassembler;
 
+  private long lastTrimNs = Long.MIN_VALUE;
   private long nextTrimNs = Long.MIN_VALUE;
   private boolean busy;
   private boolean closed;
@@ -97,7 +99,9 @@ public final class ReassemblyTable implements AutoCloseable {
     handlers = new Handlers(settings);
     clock = new Clock(settings.maxAgeNs);
     holdings = new Holdings(settings, handlers, clock, counters);
-    flows = new Flows(settings, holdings, handlers, clock, counters);
+    var index = new EpochIndex();
+    flows = new Flows(settings, index, holdings, handlers, clock, counters);
+    shortWay = new ShortWay(settings, index, holdings, clock);
     reassembler = new Reassembler(settings, holdings, handlers, counters);
   }
 
@@ -141,16 +145,8 @@ public final class ReassemblyTable implements AutoCloseable {
       int wireLength,
       long tag,
       long nowNs) {
-    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
-    Arguments.within("wireLength", wireLength, length, Integer.MAX_VALUE);
-    if (position == Position.MIDDLE && !busy && clock.isQuietAt(nowNs)) {
-      clock.advance(nowNs);
-      Epoch epoch = flows.get(flow);
-      if (epoch != null
-          && epoch.retirement == null
-          && reassembler.append(epoch, sequence, buffer, offset, length, wireLength, tag)) {
-        return Outcome.HELD;
-      }
+    if (position == Position.MIDDLE && length == wireLength && !busy && shortWay.middle(flow, sequence, buffer, offset, length, tag, nowNs)) {
+      return Outcome.HELD;
     }
     return place(flow, sequence, position, buffer, offset, length, wireLength, tag, nowNs);
   }
@@ -180,9 +176,10 @@ public final class ReassemblyTable implements AutoCloseable {
    * without a gap, or 0 if there is no such message. The cost is amortised O(1).
    */
   public int gaplessPrefix(long flow, int first) {
-    Epoch epoch = flows.find(flow, first);
-    if (epoch == null) {
-      return 0;
+    int inOrder = shortWay.gaplessPrefix(flow, first);
+    Epoch epoch = flows.find(flows.get(flow), first);
+    if (inOrder > 0 || epoch == null) {
+      return inOrder;
     }
     long number = space.unwrap(first, epoch.next);
     int index = epoch.search(number);
@@ -249,7 +246,7 @@ public final class ReassemblyTable implements AutoCloseable {
     try {
       holdings.dropAll(DropReason.CLOSED);
       flows.close();
-      holdings.trim(true);
+      holdings.trim(true, 0);
     } finally {
       closed = true;
       leave();
@@ -261,12 +258,12 @@ public final class ReassemblyTable implements AutoCloseable {
     return flows.count();
   }
 
-  /** Returns how many fragments wait for the rest of their messages. */
+  /** Counts the fragments that wait for the rest of their messages, in O(open messages). */
   public int heldFragments() {
     return holdings.fragments();
   }
 
-  /** Returns how many payload bytes wait for the rest of their messages. */
+  /** Counts the payload bytes that wait for the rest of their messages, in O(open messages). */
   public long heldBytes() {
     return holdings.bytes();
   }
@@ -287,11 +284,14 @@ public final class ReassemblyTable implements AutoCloseable {
     if (epoch == null) {
       return "unknown";
     }
-    var open = new StringJoiner(", ", "next=" + space.format((int) epoch.next, 1) + " open=[", "]");
+    var open = new StringJoiner(", ", "next=" + space.format((int) epoch.next + epoch.run.count, 1) + " open=[", "]");
     for (int i = 0; i < epoch.size(); i++) {
       Partial partial = epoch.get(i);
       String range = space.format((int) partial.from, partial.to - partial.from + 1);
       open.add(range + " lacks " + partial.missing());
+    }
+    if (epoch.run.inUse()) {
+      open.add(space.format((int) epoch.next, epoch.run.count) + " lacks 0");
     }
     return open.toString();
   }
@@ -303,18 +303,21 @@ public final class ReassemblyTable implements AutoCloseable {
   }
 
   private Outcome place(
-      long flow,
-      int sequence,
-      Position position,
-      MemorySegment buffer,
-      long offset,
-      int length,
-      int wireLength,
-      long tag,
-      long nowNs) {
-    Objects.requireNonNull(position, "position");
+      long flow, int sequence, Position position, MemorySegment buffer, long offset, int length, int wireLength, long tag, long nowNs) {
     enter();
     try {
+      if (length == wireLength && clock.tryAdvance(nowNs)) {
+        if (position == Position.FIRST && shortWay.first(flow, sequence, buffer, offset, length, tag)) {
+          return Outcome.HELD;
+        }
+        if ((position == Position.LAST && shortWay.last(flow, sequence, buffer, offset, length, tag))
+            || (position == Position.ONLY && shortWay.only(flow, sequence, buffer, offset, length, tag))) {
+          return Outcome.DELIVERED;
+        }
+      }
+      Objects.requireNonNull(position, "position");
+      Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+      Arguments.within("wireLength", wireLength, length, Integer.MAX_VALUE);
       advance(nowNs);
       Epoch epoch = flows.use(flow, sequence);
       return reassembler.offer(epoch, sequence, position, buffer, offset, length, wireLength, tag);
@@ -341,8 +344,9 @@ public final class ReassemblyTable implements AutoCloseable {
       return 0;
     }
     if (clock.nowNs() >= nextTrimNs) {
-      nextTrimNs = Deadlines.after(clock.nowNs(), TRIM_INTERVAL_NS);
-      holdings.trim(false);
+      holdings.trim(false, lastTrimNs);
+      lastTrimNs = clock.nowNs();
+      nextTrimNs = Deadlines.after(lastTrimNs, TRIM_INTERVAL_NS);
     }
     clock.reschedule(nextTrimNs);
     int dropped = holdings.expire();

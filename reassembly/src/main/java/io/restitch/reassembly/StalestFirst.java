@@ -1,6 +1,7 @@
 package io.restitch.reassembly;
 
 import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,16 +13,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class StalestFirst<T extends Aging> {
   private final ArrayList<T> heap = new ArrayList<>();
+  private int peak;
 
   /** Adds a member, or takes note that its last use was lowered. */
   void add(T member) {
     if (member.heapIndex < 0) {
       member.heapIndex = heap.size();
       heap.add(member);
-    } else if (member.heapKey <= member.lastUse) {
+      peak = Math.max(peak, heap.size());
+    } else if (member.heapKey <= member.lastUse()) {
       return;
     }
-    member.heapKey = member.lastUse;
+    member.heapKey = member.lastUse();
     siftUp(member);
   }
 
@@ -43,18 +46,27 @@ final class StalestFirst<T extends Aging> {
       T top = heap.getFirst();
       if (!top.inUse()) {
         remove(top);
-      } else if (top.heapKey == top.lastUse) {
+      } else if (top.heapKey == top.lastUse()) {
         return top;
       } else {
-        top.heapKey = top.lastUse;
+        top.heapKey = top.lastUse();
         siftDown(top);
       }
     }
     return null;
   }
 
+  /** Returns the members in no order, with some that are not in use. */
+  List<T> members() {
+    return heap;
+  }
+
+  /** Gives back room, if the queue has shrunk to a small part of its greatest size. */
   void trim() {
-    heap.trimToSize();
+    if (heap.size() <= peak / 4) {
+      heap.trimToSize();
+      peak = heap.size();
+    }
   }
 
   private void siftUp(T member) {

@@ -1,0 +1,114 @@
+package io.restitch.reassembly;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+
+/**
+ * The way through a table for messages that come uncut and in order: as a {@link Run}, or straight
+ * to the handler. A method that returns false has taken nothing, and leaves the fragment for the
+ * {@link Reassembler} to judge.
+ */
+final class ShortWay {
+  private final int sequenceMask;
+  private final boolean discards;
+  private final int maxMessageBytes;
+  private final EpochIndex index;
+  private final Holdings holdings;
+  private final Clock clock;
+
+  /** The run that began last, which saves a look-up as long as its flow keeps sending. */
+  private Run recent = Run.NONE;
+
+  ShortWay(ReassemblyTableBuilder settings, EpochIndex index, Holdings holdings, Clock clock) {
+    sequenceMask = settings.space.wrap(-1);
+    discards = settings.policy == ReassemblyTable.Policy.DISCARD;
+    maxMessageBytes = settings.maxMessageBytes;
+    this.index = index;
+    this.holdings = holdings;
+    this.clock = clock;
+  }
+
+  /** Nearly every fragment comes here, so this is kept small enough to inline into the caller. */
+  boolean middle(
+      long flow, int sequence, MemorySegment buffer, long offset, int length, long tag, long nowNs) {
+    Run run = runOf(flow);
+    if (length != run.stride || !continues(run, sequence) || !clock.tryAdvance(nowNs)) {
+      return false;
+    }
+    clock.touch(run);
+    run.append(buffer, offset, length, tag);
+    return true;
+  }
+
+  boolean first(long flow, int sequence, MemorySegment buffer, long offset, int length, long tag) {
+    Epoch epoch = index.newest(flow);
+    if (epoch == null || length <= 0 || epoch.fragmentsHint == 0 || !starts(epoch, sequence)) {
+      return false;
+    }
+    if (!epoch.run.isFitFor(epoch, length)) {
+      holdings.runOf(epoch).fit(epoch, length, maxMessageBytes);
+    }
+    Run run = epoch.run;
+    if (!holdings.hasRoomFor(run)) {
+      return false;
+    }
+    run.append(buffer, offset, length, tag);
+    run.begin(sequence);
+    holdings.begun(run);
+    if (recent != run) {
+      recent = run;
+    }
+    return true;
+  }
+
+  boolean last(long flow, int sequence, MemorySegment buffer, long offset, int length, long tag) {
+    Run run = runOf(flow);
+    if (length > run.stride || !continues(run, sequence)) {
+      return false;
+    }
+    run.append(buffer, offset, length, tag);
+    holdings.deliver(run, length);
+    return true;
+  }
+
+  boolean only(long flow, int sequence, MemorySegment buffer, long offset, int length, long tag) {
+    Epoch epoch = index.newest(flow);
+    if (epoch == null || length > maxMessageBytes || !starts(epoch, sequence)) {
+      return false;
+    }
+    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+    clock.touch(epoch);
+    holdings.deliver(epoch, epoch.next++, buffer, offset, length, length, tag);
+    return true;
+  }
+
+  /** Returns how many fragments the flow's run has, if it starts at {@code first}; or else 0. */
+  int gaplessPrefix(long flow, int first) {
+    Run run = runOf(flow);
+    return isSame(first, run.first) ? run.count : 0;
+  }
+
+  private Run runOf(long flow) {
+    if (recent.flow == flow) {
+      return recent;
+    }
+    Epoch epoch = index.newest(flow);
+    return epoch == null ? Run.NONE : epoch.run;
+  }
+
+  private boolean continues(Run run, int sequence) {
+    return run.count < run.limit && isSame(sequence, run.first + run.count);
+  }
+
+  private boolean starts(Epoch epoch, int sequence) {
+    return !epoch.run.inUse()
+        && isSame(sequence, (int) epoch.next)
+        && !epoch.tailGivenUp
+        && epoch.retirement == null
+        && (epoch.last() == null || (!discards && epoch.tail() == null));
+  }
+
+  private boolean isSame(int sequence, int other) {
+    return ((sequence - other) & sequenceMask) == 0;
+  }
+}
