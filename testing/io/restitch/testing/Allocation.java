@@ -3,7 +3,7 @@ package io.restitch.testing;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 
-/** Measures the garbage that a piece of work makes on the calling thread. */
+/** Measures garbage and live memory. */
 public final class Allocation {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final int ROUNDS = 20;
@@ -19,5 +19,11 @@ public final class Allocation {
       least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
     }
     return least;
+  }
+
+  /** Returns the bytes in use on the heap after a full collection. */
+  public static long liveBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 }

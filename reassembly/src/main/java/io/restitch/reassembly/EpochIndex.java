@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a flow's epochs, newest first: a hash table chained through the epochs themselves.
  *
- * <p>A library map would read two arrays for each fragment where this reads one. The hash multiplies
- * by the golden ratio, which spreads counted ids perfectly, until a chain grows long; from then on by
- * a random number, so that a peer cannot choose ids that collide.
+ * <p>A library map would read two arrays for each fragment where this reads one. The hash
+ * multiplies by the golden ratio, which spreads counted ids perfectly, until a chain grows long;
+ * from then on by a random number, so that a peer cannot choose ids that collide.
  */
 final class EpochIndex {
   private static final int MIN_BUCKETS = 16;

@@ -110,7 +110,8 @@ final class Holdings {
     partial.hasFirst = true;
     epoch.lowestHeld = Math.min(epoch.lowestHeld, epoch.next);
     for (int i = 0; i < run.count; i++) {
-      partial.add(epoch.next++, run.bufferOf(i), run.offsetOf(i), run.stride, run.stride, run.tagOf(i));
+      partial.add(
+          epoch.next++, run.bufferOf(i), run.offsetOf(i), run.stride, run.stride, run.tagOf(i));
     }
     inheritAge(partial, run);
     budget.add(run.count, partial.bytes());
@@ -197,9 +198,7 @@ final class Holdings {
   /** Drops what has aged out, and returns how many partials that was. */
   int expire() {
     int dropped = 0;
-    for (Aging stalest;
-        (stalest = byAge.stalest()) != null && clock.hasAged(stalest);
-        dropped++) {
+    for (Aging stalest; (stalest = byAge.stalest()) != null && clock.hasAged(stalest); dropped++) {
       dropStalest(DropReason.AGED);
     }
     return dropped;
@@ -233,7 +232,10 @@ final class Holdings {
   }
 
   private Stream<Run> openRuns() {
-    return byAge.members().stream().filter(Run.class::isInstance).map(Run.class::cast).filter(Run::inUse);
+    return byAge.members().stream()
+        .filter(Run.class::isInstance)
+        .map(Run.class::cast)
+        .filter(Run::inUse);
   }
 
   private void end(Run run) {

@@ -145,7 +145,10 @@ public final class ReassemblyTable implements AutoCloseable {
       int wireLength,
       long tag,
       long nowNs) {
-    if (position == Position.MIDDLE && length == wireLength && !busy && shortWay.middle(flow, sequence, buffer, offset, length, tag, nowNs)) {
+    if (position == Position.MIDDLE
+        && length == wireLength
+        && !busy
+        && shortWay.middle(flow, sequence, buffer, offset, length, tag, nowNs)) {
       return Outcome.HELD;
     }
     return place(flow, sequence, position, buffer, offset, length, wireLength, tag, nowNs);
@@ -284,7 +287,9 @@ public final class ReassemblyTable implements AutoCloseable {
     if (epoch == null) {
       return "unknown";
     }
-    var open = new StringJoiner(", ", "next=" + space.format((int) epoch.next + epoch.run.count, 1) + " open=[", "]");
+    var open =
+        new StringJoiner(
+            ", ", "next=" + space.format((int) epoch.next + epoch.run.count, 1) + " open=[", "]");
     for (int i = 0; i < epoch.size(); i++) {
       Partial partial = epoch.get(i);
       String range = space.format((int) partial.from, partial.to - partial.from + 1);
@@ -303,15 +308,26 @@ public final class ReassemblyTable implements AutoCloseable {
   }
 
   private Outcome place(
-      long flow, int sequence, Position position, MemorySegment buffer, long offset, int length, int wireLength, long tag, long nowNs) {
+      long flow,
+      int sequence,
+      Position position,
+      MemorySegment buffer,
+      long offset,
+      int length,
+      int wireLength,
+      long tag,
+      long nowNs) {
     enter();
     try {
       if (length == wireLength && clock.tryAdvance(nowNs)) {
-        if (position == Position.FIRST && shortWay.first(flow, sequence, buffer, offset, length, tag)) {
+        if (position == Position.FIRST
+            && shortWay.first(flow, sequence, buffer, offset, length, tag)) {
           return Outcome.HELD;
         }
-        if ((position == Position.LAST && shortWay.last(flow, sequence, buffer, offset, length, tag))
-            || (position == Position.ONLY && shortWay.only(flow, sequence, buffer, offset, length, tag))) {
+        if ((position == Position.LAST
+                && shortWay.last(flow, sequence, buffer, offset, length, tag))
+            || (position == Position.ONLY
+                && shortWay.only(flow, sequence, buffer, offset, length, tag))) {
           return Outcome.DELIVERED;
         }
       }

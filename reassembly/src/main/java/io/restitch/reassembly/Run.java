@@ -65,7 +65,10 @@ final class Run extends Aging implements Fragments {
   void fit(Epoch owner, int length, int maxMessageBytes) {
     int fragments = Math.max(owner.fragmentsHint, Math.ceilDiv(owner.messageBytesHint, length));
     long bytes = borrowing ? 0 : (long) fragments * length;
-    if (tags.length < fragments || array.length < bytes || array.length >> 2 > bytes || tags.length > 4L * fragments) {
+    if (tags.length < fragments
+        || array.length < bytes
+        || array.length >> 2 > bytes
+        || tags.length > 4L * fragments) {
       giveArraysBack();
       if (bytes <= Block.MAX_BYTES && storage.canGuess(bytes + 3L * Long.BYTES * fragments)) {
         takeArrays(fragments, (int) bytes);

@@ -30,7 +30,13 @@ final class ShortWay {
 
   /** Nearly every fragment comes here, so this is kept small enough to inline into the caller. */
   boolean middle(
-      long flow, int sequence, MemorySegment buffer, long offset, int length, long tag, long nowNs) {
+      long flow,
+      int sequence,
+      MemorySegment buffer,
+      long offset,
+      int length,
+      long tag,
+      long nowNs) {
     Run run = runOf(flow);
     if (length != run.stride || !continues(run, sequence) || !clock.tryAdvance(nowNs)) {
       return false;

@@ -11,7 +11,7 @@ public final class ReassemblyTableFuzz {
 
   private ReassemblyTableFuzz() {}
 
-  /** Runs the settings in the first byte and the operations after it. */
+  /** Runs the settings in the first two bytes and the operations after them. */
   public static void fuzzerTestOneInput(byte[] input) {
     int bits = input.length == 0 ? 0 : input[0];
     var table =
@@ -22,12 +22,18 @@ public final class ReassemblyTableFuzz {
                 (bits & 24) == 24 ? 6 : 1000,
                 (bits & 96) == 96 ? 24 : 10_000,
                 (bits & 130) == 130 ? 12 : 10_000));
-    for (int at = 1; at + OPERATION_BYTES <= input.length; at += OPERATION_BYTES) {
+    long[] next = {-30, -30};
+    int orderliness = input.length < 2 ? 0 : Math.min(250, 2 * (input[1] & 0xFF));
+    for (int at = 2; at + OPERATION_BYTES <= input.length; at += OPERATION_BYTES) {
       int kind = input[at] & 0xFF;
       int detail = input[at + 2] & 0xFF;
-      long flow = kind % 8 == 7 ? 1 : 0;
-      // Numbers drift upward through the wrap, each within a few places of the drift.
-      long number = at / 8 - 30L + (input[at + 1] & 15);
+      int flow = kind % 8 == 7 ? 1 : 0;
+      // Numbers count up through the wrap, or stray a few places from the count.
+      int stray = input[at + 1] & 0xFF;
+      long number = stray <= orderliness ? next[flow]++ : next[flow] + detail % 24 - 12;
+      if (stray <= orderliness && detail % 8 != 0) {
+        kind %= 200;
+      }
       if (kind < 232) {
         var bytes = new byte[kind < 200 ? 4 : detail % 7];
         Arrays.fill(bytes, (byte) (number + (detail > 250 ? 1 : 0)));
