@@ -1,5 +1,7 @@
 package io.restitch.reassembly;
 
+import io.restitch.sequencing.SerialSpace;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,41 @@ final class Epoch extends PartialList {
   @Nullable Partial tail() {
     Partial last = last();
     return last != null && !last.hasLast && last.to + 1 == next ? last : null;
+  }
+
+  /** Returns the number after the highest seen, the run included. */
+  long end() {
+    return next + run.count;
+  }
+
+  int gaplessPrefix(long first) {
+    Partial partial = partialAt(first);
+    if (partial == null) {
+      return first == next ? run.count : 0;
+    }
+    return partial.hasFirst && partial.from == first ? partial.gaplessPrefix() : 0;
+  }
+
+  /** Tells whether the fragment with this number is held, and is no Last. */
+  boolean goesOnAfter(long number) {
+    Partial partial = partialAt(number);
+    if (partial == null) {
+      return number >= next && number < end();
+    }
+    return partial.find(number) != Partial.ABSENT && !partial.positionOf(number).ends();
+  }
+
+  String describe(SerialSpace space) {
+    var open = new StringJoiner(", ", "next=" + space.format((int) end(), 1) + " open=[", "]");
+    for (int i = 0; i < size(); i++) {
+      Partial partial = get(i);
+      String range = space.format((int) partial.from, partial.to - partial.from + 1);
+      open.add(range + " lacks " + partial.missing());
+    }
+    if (run.inUse()) {
+      open.add(space.format((int) next, run.count) + " lacks 0");
+    }
+    return open.toString();
   }
 
   void giveUp(long first, long last) {

@@ -47,8 +47,13 @@ final class Flows {
     return index.newest(flow);
   }
 
+  /** Returns the flow's newest epoch whose repeat window holds {@code sequence}. */
+  @Nullable Epoch find(long flow, int sequence) {
+    return find(get(flow), sequence);
+  }
+
   /** Returns the first epoch, from this one back, whose repeat window holds {@code sequence}. */
-  @Nullable Epoch find(@Nullable Epoch epoch, int sequence) {
+  private @Nullable Epoch find(@Nullable Epoch epoch, int sequence) {
     while (epoch != null && !isInWindow(epoch, sequence)) {
       epoch = EpochIndex.older(epoch);
     }
@@ -97,7 +102,7 @@ final class Flows {
   }
 
   private boolean isInWindow(Epoch epoch, int sequence) {
-    int distance = space.distance((int) epoch.next, sequence);
+    int distance = space.distance((int) epoch.end(), sequence);
     return distance >= -repeatWindow && distance < repeatWindow;
   }
 

@@ -48,6 +48,12 @@ abstract class PartialList extends Aging {
     return low;
   }
 
+  /** Returns the partial whose range has this number. */
+  final @Nullable Partial partialAt(long number) {
+    int index = search(number);
+    return index < size() && get(index).from <= number ? get(index) : null;
+  }
+
   final void add(int index, Partial partial) {
     if (index < size()) {
       addOther(index, partial);

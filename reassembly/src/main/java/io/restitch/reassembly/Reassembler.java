@@ -110,9 +110,9 @@ final class Reassembler {
       }
       return Outcome.HELD;
     }
-    int index = epoch.search(number);
-    if (index < epoch.size() && epoch.get(index).from <= number) {
-      return refusal(epoch.get(index), number, position, buffer, offset, length, wireLength);
+    Partial partial = epoch.partialAt(number);
+    if (partial != null) {
+      return refusal(partial, number, position, buffer, offset, length, wireLength);
     }
     if (number < epoch.low) {
       return Outcome.HELD;

@@ -5,7 +5,6 @@ import io.restitch.sequencing.Deadlines;
 import io.restitch.sequencing.SerialSpace;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
-import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -179,18 +178,8 @@ public final class ReassemblyTable implements AutoCloseable {
    * without a gap, or 0 if there is no such message. The cost is amortised O(1).
    */
   public int gaplessPrefix(long flow, int first) {
-    int inOrder = shortWay.gaplessPrefix(flow, first);
-    Epoch epoch = flows.find(flows.get(flow), first);
-    if (inOrder > 0 || epoch == null) {
-      return inOrder;
-    }
-    long number = space.unwrap(first, epoch.next);
-    int index = epoch.search(number);
-    if (index == epoch.size()) {
-      return 0;
-    }
-    Partial partial = epoch.get(index);
-    return partial.hasFirst && partial.from == number ? partial.gaplessPrefix() : 0;
+    Epoch epoch = flows.find(flow, first);
+    return epoch == null ? 0 : epoch.gaplessPrefix(space.unwrap(first, epoch.next));
   }
 
   /**
@@ -199,15 +188,7 @@ public final class ReassemblyTable implements AutoCloseable {
    */
   public boolean continuesAt(long flow, int sequence) {
     Epoch epoch = flows.find(flow, sequence - 1);
-    if (epoch == null) {
-      return false;
-    }
-    long before = space.unwrap(sequence - 1, epoch.next);
-    int index = epoch.search(before);
-    return index < epoch.size()
-        && epoch.get(index).from <= before
-        && epoch.get(index).holdsAny(before, before)
-        && !epoch.get(index).positionOf(before).ends();
+    return epoch != null && epoch.goesOnAfter(space.unwrap(sequence - 1, epoch.next));
   }
 
   /** Tells whether a number lies in the repeat window of one of a flow's epochs. */
@@ -284,21 +265,7 @@ public final class ReassemblyTable implements AutoCloseable {
   /** Prints a flow's current epoch, as in {@code next=51 open=[43..47 lacks 2, 50 lacks 0]}. */
   public String describe(long flow) {
     Epoch epoch = flows.get(flow);
-    if (epoch == null) {
-      return "unknown";
-    }
-    var open =
-        new StringJoiner(
-            ", ", "next=" + space.format((int) epoch.next + epoch.run.count, 1) + " open=[", "]");
-    for (int i = 0; i < epoch.size(); i++) {
-      Partial partial = epoch.get(i);
-      String range = space.format((int) partial.from, partial.to - partial.from + 1);
-      open.add(range + " lacks " + partial.missing());
-    }
-    if (epoch.run.inUse()) {
-      open.add(space.format((int) epoch.next, epoch.run.count) + " lacks 0");
-    }
-    return open.toString();
+    return epoch == null ? "unknown" : epoch.describe(space);
   }
 
   @Override

@@ -88,12 +88,6 @@ final class ShortWay {
     return true;
   }
 
-  /** Returns how many fragments the flow's run has, if it starts at {@code first}; or else 0. */
-  int gaplessPrefix(long flow, int first) {
-    Run run = runOf(flow);
-    return isSame(first, run.first) ? run.count : 0;
-  }
-
   private Run runOf(long flow) {
     if (recent.flow == flow) {
       return recent;

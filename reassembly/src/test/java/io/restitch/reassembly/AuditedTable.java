@@ -272,6 +272,10 @@ final class AuditedTable {
         if (table.gaplessPrefix(entry.getKey(), SPACE.wrap(number)) != prefix) {
           throw new AssertionError("the gapless prefix at " + number + " is not " + prefix);
         }
+        if (table.continuesAt(entry.getKey(), SPACE.add(1, number))
+            == held.getValue().position.ends()) {
+          throw new AssertionError("wrong about what follows " + number);
+        }
         fragments++;
         bytes += held.getValue().bytes.length;
       }
