@@ -4,6 +4,7 @@ import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Bytes;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,8 @@ final class Fields {
   private static final int PRIVATE_DATA_LENGTH = 16;
   private static final int READS_IN = 28;
   private static final int MTU = 32;
+
+  private static final byte[] ZEROS = new byte[DaplMessage.MAX_LENGTH];
 
   private Fields() {}
 
@@ -76,7 +79,7 @@ final class Fields {
       throw new IllegalArgumentException("version " + message.version() + " has no EARLY layout");
     }
     int length = layout.headerLength() + message.privateData().length();
-    buffer.asSlice(offset, length).fill((byte) 0);
+    MemorySegment.copy(ZEROS, 0, buffer, ValueLayout.JAVA_BYTE, offset, length);
     writeStart(buffer, offset, message.version(), message.op());
     BigEndian.put16(buffer, offset + PRIVATE_DATA_LENGTH, message.privateData().length());
     BigEndian.put8(buffer, offset + READS_IN, message.readsIn().orElse(0));
