@@ -1,6 +1,5 @@
 package io.restitch.benchmarks;
 
-
 import io.restitch.rdma.dapl.DaplAddress;
 import io.restitch.rdma.dapl.DaplAgreement;
 import io.restitch.rdma.dapl.DaplOp;
@@ -10,6 +9,7 @@ import io.restitch.rdma.dapl.ScmMessage;
 import io.restitch.rdma.value.Bytes;
 import io.restitch.rdma.value.Gid;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -32,29 +32,58 @@ import org.openjdk.jmh.annotations.TearDown;
 /** DAPL's request to and from a record, and a whole handshake on a loopback socket. */
 @State(Scope.Thread)
 public class DaplBenchmark {
-  private static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
-  private static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
+  private static final ValueLayout.OfInt INT =
+      ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
+  private static final ValueLayout.OfLong LONG =
+      ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.BIG_ENDIAN);
   private static final DaplSettings SETTINGS = DaplSettings.of(4096);
   private static final int LENGTH = 148 + 48;
 
   private final MemorySegment in = Arena.ofAuto().allocate(LENGTH);
   private final MemorySegment out = Arena.ofAuto().allocate(LENGTH);
   private final ByteBuffer scratch = ByteBuffer.allocateDirect(LENGTH);
-  private ScmMessage request;
-  private PlainRequest plain;
-  private ServerSocketChannel server;
+  private final ScmMessage request;
+  private final PlainRequest plain;
+  private final ServerSocketChannel server;
 
   /** What a program with no library would keep. */
   @SuppressWarnings("ArrayRecordComponent") // The peer pays for no wrapper.
-  public record PlainRequest(int version, int op, int readsIn, int mtuCode, int lid, int qp, long gidHigh, long gidLow, int qpType, int port, int ipv4, byte[] privateData) {}
+  public record PlainRequest(
+      int version,
+      int op,
+      int readsIn,
+      int mtuCode,
+      int lid,
+      int qp,
+      long gidHigh,
+      long gidLow,
+      int qpType,
+      int port,
+      int ipv4,
+      byte[] privateData) {}
+
+  public DaplBenchmark() {
+    var local = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
+    try {
+      server = ServerSocketChannel.open().bind(local);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    request =
+        new ScmMessage(
+            9,
+            DaplOp.REQ,
+            DaplAddress.rc(1, new Gid(2, 3), 17),
+            Optional.of(local),
+            OptionalInt.of(4),
+            OptionalInt.of(3),
+            Bytes.of(new byte[] {1, 2}).paddedTo(48));
+    request.encode(in, 0);
+    plain = read(in);
+  }
 
   @Setup
-  public void open() throws IOException {
-    var local = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
-    server = ServerSocketChannel.open().bind(local);
-    request = new ScmMessage(9, DaplOp.REQ, DaplAddress.rc(1, new Gid(2, 3), 17), Optional.of(local), OptionalInt.of(4), OptionalInt.of(3), Bytes.of(new byte[] {1, 2}).paddedTo(48));
-    request.encode(in, 0);
-    plain = decodeByHand();
+  public void check() {
     encodeByHand();
     if (out.mismatch(in) != -1 || !decode().equals(request) || negotiate().mtuBytes() != 1024) {
       throw new IllegalStateException("the codecs disagree");
@@ -74,11 +103,27 @@ public class DaplBenchmark {
 
   @Benchmark
   public PlainRequest decodeByHand() {
+    return read(in);
+  }
+
+  private static PlainRequest read(MemorySegment in) {
     int start = in.get(INT, 0);
     int version = start >>> 16;
     byte[] data = new byte[in.get(INT, 16) >>> 16];
     MemorySegment.copy(in, ValueLayout.JAVA_BYTE, version < 8 ? 150 : 148, data, 0, data.length);
-    return new PlainRequest(version, start & 0xFFFF, version >= 7 ? in.get(INT, 28) >>> 24 : -1, version >= 9 ? in.get(INT, 32) >>> 24 : -1, in.get(INT, 36) & 0xFFFF, in.get(INT, 40), in.get(LONG, 44), in.get(LONG, 52), in.get(INT, 60) & 0xFF, in.get(INT, 64) & 0xFFFF, in.get(INT, 68), data);
+    return new PlainRequest(
+        version,
+        start & 0xFFFF,
+        version >= 7 ? in.get(INT, 28) >>> 24 : -1,
+        version >= 9 ? in.get(INT, 32) >>> 24 : -1,
+        in.get(INT, 36) & 0xFFFF,
+        in.get(INT, 40),
+        in.get(LONG, 44),
+        in.get(LONG, 52),
+        in.get(INT, 60) & 0xFF,
+        in.get(INT, 64) & 0xFFFF,
+        in.get(INT, 68),
+        data);
   }
 
   @Benchmark
@@ -144,7 +189,9 @@ public class DaplBenchmark {
   /** Sends a request from a socket that closes with a reset, so that no port stays in use. */
   private SocketChannel dial() throws IOException {
     SocketChannel peer = SocketChannel.open(server.getLocalAddress());
-    peer.setOption(StandardSocketOptions.SO_LINGER, 0).setOption(StandardSocketOptions.TCP_NODELAY, true).write(in.asByteBuffer());
+    peer.setOption(StandardSocketOptions.SO_LINGER, 0)
+        .setOption(StandardSocketOptions.TCP_NODELAY, true)
+        .write(in.asByteBuffer());
     return peer;
   }
 

@@ -37,8 +37,10 @@ class DaplMessageTest {
 
     assertThat(request.version()).isEqualTo(9);
     assertThat(request.op()).isEqualTo(DaplOp.REQ);
-    assertThat(request.source()).isEqualTo(DaplAddress.rc(0, Gid.of(InetAddress.ofLiteral("fe80::ff:fe00:2")), 32));
-    assertThat(request.socketAddress()).contains(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 40738));
+    assertThat(request.source())
+        .isEqualTo(DaplAddress.rc(0, Gid.of(InetAddress.ofLiteral("fe80::ff:fe00:2")), 32));
+    assertThat(request.socketAddress())
+        .contains(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 40738));
     assertThat(request.readsIn()).hasValue(4);
     assertThat(request.mtuCode()).hasValue(3);
     assertThat(request.privateData().toArray()).hasSize(48).startsWith(1, 2).endsWith(48);
@@ -52,11 +54,15 @@ class DaplMessageTest {
         assertThat(encode(message, DaplLayout.COMPACT)).isEqualTo(payload);
         steps.add(message.op().name());
       } else {
-        steps.add(new ScmReader(new SplitStream(payload, 0, 1)).readyToUse() == null ? "RTU" : Bytes.of(payload).toString());
+        steps.add(
+            new ScmReader(new SplitStream(payload, 0, 1)).readyToUse() == null
+                ? "RTU"
+                : Bytes.of(payload).toString());
       }
     }
 
-    assertThat(String.join(" ", steps)).isEqualTo("REQ REP RTU REQ REP RTU" + " 0000dead".repeat(4));
+    assertThat(String.join(" ", steps))
+        .isEqualTo("REQ REP RTU REQ REP RTU" + " 0000dead".repeat(4));
   }
 
   @Test
@@ -91,7 +97,13 @@ class DaplMessageTest {
       bytes[32] = theirs >= 9 ? (byte) peerCode : bytes[32];
       int common = Math.min(ours, theirs);
       int fallback = override ? localMtu : Math.min(localMtu, 2048);
-      var expected = new Ok<>(new DaplAgreement(common, common >= 7 ? Math.min(localReads, peerReads) : localReads, common >= 8 ? 24 : 16, common >= 9 ? Math.min(localMtu, 128 << peerCode) : fallback));
+      var expected =
+          new Ok<>(
+              new DaplAgreement(
+                  common,
+                  common >= 7 ? Math.min(localReads, peerReads) : localReads,
+                  common >= 8 ? 24 : 16,
+                  common >= 9 ? Math.min(localMtu, 128 << peerCode) : fallback));
       var settings = new DaplSettings(ours, 1, localReads, localMtu, override);
 
       assertThat(scm(bytes).flatMap(settings::negotiate)).isEqualTo(expected);
@@ -106,7 +118,8 @@ class DaplMessageTest {
   void anOverrideHoldsForAPeerThatStatesNoMtu() {
     ScmMessage peer = scm(message(8, 2, 148, 0)).orElseThrow();
 
-    assertThat(DaplSettings.of(1024).withMtuOverride(4096).negotiate(peer).orElseThrow().mtuBytes()).isEqualTo(4096);
+    assertThat(DaplSettings.of(1024).withMtuOverride(4096).negotiate(peer).orElseThrow().mtuBytes())
+        .isEqualTo(4096);
   }
 
   @ParameterizedTest
@@ -115,7 +128,8 @@ class DaplMessageTest {
     byte[] bytes = message(9, 1, 148, 0);
     bytes[32] = (byte) code;
 
-    assertThat(scm(bytes).flatMap(DaplSettings.of(4096)::negotiate)).isEqualTo(new Refused<>(DaplRefusal.MTU_OUT_OF_RANGE));
+    assertThat(scm(bytes).flatMap(DaplSettings.of(4096)::negotiate))
+        .isEqualTo(new Refused<>(DaplRefusal.MTU_OUT_OF_RANGE));
   }
 
   @Test
@@ -126,8 +140,19 @@ class DaplMessageTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"5, 1, 150, 0, VERSION_TOO_OLD", "9, 0, 148, 0, UNKNOWN_OP", "9, 8, 148, 0, UNKNOWN_OP", "9, 1, 147, 0, TRUNCATED", "9, 1, 147, 5, TRUNCATED", "8, 1, 148, 69, PRIVATE_DATA_TOO_LONG", "7, 1, 150, 119, PRIVATE_DATA_TOO_LONG", "9, 1, 148, 32768, PRIVATE_DATA_TOO_LONG", "9, 1, 148, 65535, PRIVATE_DATA_TOO_LONG"})
-  void badMessagesAreRefused(int version, int op, int header, int privateLength, DaplRefusal reason) {
+  @CsvSource({
+    "5, 1, 150, 0, VERSION_TOO_OLD",
+    "9, 0, 148, 0, UNKNOWN_OP",
+    "9, 8, 148, 0, UNKNOWN_OP",
+    "9, 1, 147, 0, TRUNCATED",
+    "9, 1, 147, 5, TRUNCATED",
+    "8, 1, 148, 69, PRIVATE_DATA_TOO_LONG",
+    "7, 1, 150, 119, PRIVATE_DATA_TOO_LONG",
+    "9, 1, 148, 32768, PRIVATE_DATA_TOO_LONG",
+    "9, 1, 148, 65535, PRIVATE_DATA_TOO_LONG"
+  })
+  void badMessagesAreRefused(
+      int version, int op, int header, int privateLength, DaplRefusal reason) {
     byte[] bytes = message(version, op, header, privateLength);
 
     assertThat(scm(bytes)).isEqualTo(new Refused<>(reason));
@@ -135,8 +160,14 @@ class DaplMessageTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"6, EARLY, 146, 32, 144", "6, PADDED, 150, 36, 148", "7, PADDED, 150, 36, 148", "8, COMPACT, 148, 36, 148"})
-  void eachLayoutPutsAddressesAndPrivateDataInItsOwnPlace(int version, DaplLayout layout, int header, int source, int datagramData) {
+  @CsvSource({
+    "6, EARLY, 146, 32, 144",
+    "6, PADDED, 150, 36, 148",
+    "7, PADDED, 150, 36, 148",
+    "8, COMPACT, 148, 36, 148"
+  })
+  void eachLayoutPutsAddressesAndPrivateDataInItsOwnPlace(
+      int version, DaplLayout layout, int header, int source, int datagramData) {
     byte[] stream = message(version, 1, header, 1);
     stream[source + 7] = 17;
     byte[] datagram = stream.clone();
@@ -147,20 +178,36 @@ class DaplMessageTest {
     for (DaplMessage message : List.of(scm.orElseThrow(), ucm(datagram).orElseThrow())) {
       assertThat(message.source().qp()).isEqualTo(17);
       assertThat(message.privateData()).hasToString("2a");
-      assertThat(encode(message, layout)).isEqualTo(message instanceof ScmMessage ? stream : datagram);
+      assertThat(encode(message, layout))
+          .isEqualTo(message instanceof ScmMessage ? stream : datagram);
     }
   }
 
   @Test
   void aDatagramHasEachFieldInItsPlace() {
-    var from = new UcmMessage.End(0x112233, 0x44, 0x55, 10, 3, new DaplAddress(0x66, new Gid(1, 2), 0x77, 4));
-    var to = new UcmMessage.End(0x8899AA, 0xBB, 0xCC, 0, 0, DaplAddress.rc(0xDD, new Gid(3, 4), 0xEE));
-    var message = new UcmMessage(9, DaplOp.DREQ, from, to, OptionalInt.of(16), OptionalInt.of(2), OptionalInt.of(5), Bytes.of(new byte[] {42}));
-    byte[] bytes = HexFormat.of().parseHex(
-        "00090006223399aa00000044000000bb0001000000000055000000cc1011880205000000"
-        + "0a000066000000770000000000000001000000000000000200000304"
-        + "000000dd000000ee0000000000000003000000000000000400000002"
-        + "00".repeat(56) + "2a");
+    var from =
+        new UcmMessage.End(
+            0x112233, 0x44, 0x55, 10, 3, new DaplAddress(0x66, new Gid(1, 2), 0x77, 4));
+    var to =
+        new UcmMessage.End(0x8899AA, 0xBB, 0xCC, 0, 0, DaplAddress.rc(0xDD, new Gid(3, 4), 0xEE));
+    var message =
+        new UcmMessage(
+            9,
+            DaplOp.DREQ,
+            from,
+            to,
+            OptionalInt.of(16),
+            OptionalInt.of(2),
+            OptionalInt.of(5),
+            Bytes.of(new byte[] {42}));
+    byte[] bytes =
+        HexFormat.of()
+            .parseHex(
+                "00090006223399aa00000044000000bb0001000000000055000000cc1011880205000000"
+                    + "0a000066000000770000000000000001000000000000000200000304"
+                    + "000000dd000000ee0000000000000003000000000000000400000002"
+                    + "00".repeat(56)
+                    + "2a");
 
     assertThat(encode(message, DaplLayout.COMPACT)).isEqualTo(bytes);
     assertThat(ucm(bytes)).isEqualTo(new Ok<>(message));
@@ -172,21 +219,29 @@ class DaplMessageTest {
     var one = OptionalInt.of(1);
 
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> new ScmMessage(8, DaplOp.REQ, source, Optional.empty(), one, one, Bytes.EMPTY))
+        .isThrownBy(
+            () -> new ScmMessage(8, DaplOp.REQ, source, Optional.empty(), one, one, Bytes.EMPTY))
         .withMessageContaining("mtuCode");
     assertThatIllegalArgumentException().isThrownBy(() -> DaplSettings.of(1500));
   }
 
   @Property(seed = "42", tries = 200)
-  void anySplitOfTheStreamGivesTheSameMessage(@ForAll long seed, @ForAll @IntRange(min = 6, max = 9) int version, @ForAll @IntRange(max = 68) int privateLength, @ForAll @IntRange(min = 1, max = 200) int maxPiece) throws IOException {
+  void anySplitOfTheStreamGivesTheSameMessage(
+      @ForAll long seed,
+      @ForAll @IntRange(min = 6, max = 9) int version,
+      @ForAll @IntRange(max = 68) int privateLength,
+      @ForAll @IntRange(min = 1, max = 200) int maxPiece)
+      throws IOException {
     byte[] bytes = message(version, 1, version < 8 ? 150 : 148, privateLength);
     for (int i = 1; i <= privateLength; i++) {
       bytes[bytes.length - i] = (byte) i;
     }
     byte[] cut = Arrays.copyOf(bytes, new Random(seed).nextInt(bytes.length));
 
-    assertThat(new ScmReader(new SplitStream(bytes, seed, maxPiece)).request().orElseThrow()).isEqualTo(scm(bytes).orElseThrow());
-    assertThat(new ScmReader(new SplitStream(cut, seed, maxPiece)).request()).isEqualTo(new Refused<>(DaplRefusal.CLOSED));
+    assertThat(new ScmReader(new SplitStream(bytes, seed, maxPiece)).request().orElseThrow())
+        .isEqualTo(scm(bytes).orElseThrow());
+    assertThat(new ScmReader(new SplitStream(cut, seed, maxPiece)).request())
+        .isEqualTo(new Refused<>(DaplRefusal.CLOSED));
   }
 
   @Test
@@ -194,7 +249,8 @@ class DaplMessageTest {
     byte[] bytes = message(9, 1, 150, 1);
     bytes[150] = 42;
 
-    assertThat(new ScmReader(new SplitStream(bytes, 0, 0)).request().orElseThrow().privateData()).hasToString("2a");
+    assertThat(new ScmReader(new SplitStream(bytes, 0, 0)).request().orElseThrow().privateData())
+        .hasToString("2a");
   }
 
   @Test
@@ -213,13 +269,16 @@ class DaplMessageTest {
     byte[] bytes = message(7, 3, 148, 1);
     bytes[148] = 42;
 
-    assertThat(new ScmReader(new SplitStream(bytes, 0, 7)).reply(7).orElseThrow().privateData()).hasToString("2a");
+    assertThat(new ScmReader(new SplitStream(bytes, 0, 7)).reply(7).orElseThrow().privateData())
+        .hasToString("2a");
   }
 
   @Property(seed = "43", tries = 300)
   void damagedMessagesKeepTheInvariants(@ForAll long seed) throws IOException {
     var random = new Random(seed);
-    byte[] bytes = message(random.nextInt(5, 11), random.nextInt(9), random.nextInt(144, 153), random.nextInt(70));
+    byte[] bytes =
+        message(
+            random.nextInt(5, 11), random.nextInt(9), random.nextInt(144, 153), random.nextInt(70));
     for (int i = 0; i < 30; i++) {
       bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
     }

@@ -1,6 +1,5 @@
 package io.restitch.rdma.dapl;
 
-
 import java.util.Random;
 
 /** A stream that comes in chosen pieces, and then ends. */
