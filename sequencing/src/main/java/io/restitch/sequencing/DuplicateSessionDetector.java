@@ -127,6 +127,19 @@ public final class DuplicateSessionDetector {
     return true;
   }
 
+  /**
+   * Forgets the session that has lingered longest, for a caller that would rather miss its repeats
+   * than refuse a new one. The expiry handler does not hear of it. Returns false if none lingers.
+   */
+  public boolean forgetOldestFinished() {
+    int entry = store.due(FINISHED, Deadlines.NEVER);
+    if (entry == NONE) {
+      return false;
+    }
+    forget(entry);
+    return true;
+  }
+
   /** Returns the value of an active or lingering session, or {@code absent} if there is none. */
   public long value(long k0, long k1, long k2, long k3, long absent) {
     int entry = find(k0, k1, k2, k3);
