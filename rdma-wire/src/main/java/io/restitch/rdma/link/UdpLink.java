@@ -1,5 +1,6 @@
 package io.restitch.rdma.link;
 
+import io.restitch.rdma.value.Gid;
 import io.restitch.sequencing.Arguments;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,7 +43,6 @@ public final class UdpLink implements Link {
   private static final int MAX_MTU = 65_507;
   private static final int SOCKET_BUFFER_BYTES = 4 << 20;
   private static final int TARGETS = 1024;
-  private static final long IPV4_MAPPED = 0xFFFFL << 32;
 
   private record Target(long gidHigh, long gidLow, InetSocketAddress socket) {}
 
@@ -180,10 +180,9 @@ public final class UdpLink implements Link {
         || target.gidHigh != to.gidHigh()
         || target.gidLow != to.gidLow()
         || target.socket.getPort() != to.qp()) {
-      byte[] gid = ByteBuffer.allocate(16).putLong(to.gidHigh()).putLong(to.gidLow()).array();
-      InetAddress ip = InetAddress.getByAddress(gid);
+      InetAddress ip = new Gid(to.gidHigh(), to.gidLow()).toInetAddress();
       if (ip instanceof Inet6Address && ip.isLinkLocalAddress()) {
-        ip = Inet6Address.getByAddress(null, gid, scopeId);
+        ip = Inet6Address.getByAddress(null, ip.getAddress(), scopeId);
       }
       target = new Target(to.gidHigh(), to.gidLow(), new InetSocketAddress(ip, to.qp()));
       targets[slot] = target;
@@ -192,11 +191,8 @@ public final class UdpLink implements Link {
   }
 
   private static Address describe(InetSocketAddress socket, Address into) {
-    var ip = ByteBuffer.wrap(resolved(socket).getAddress());
-    into.qp(socket.getPort());
-    return ip.capacity() == Integer.BYTES
-        ? into.gid(0, IPV4_MAPPED | Integer.toUnsignedLong(ip.getInt()))
-        : into.gid(ip.getLong(), ip.getLong());
+    Gid gid = Gid.of(resolved(socket));
+    return into.gid(gid.high(), gid.low()).qp(socket.getPort());
   }
 
   private static InetAddress resolved(InetSocketAddress socket) {

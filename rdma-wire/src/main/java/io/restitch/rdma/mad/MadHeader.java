@@ -99,15 +99,15 @@ public final class MadHeader {
   /** Prints the fields, as in {@code SA GetTable PathRecord tid=0x2a}, leaving out zeros. */
   public StringBuilder appendTo(StringBuilder text) {
     int mgmtClass = mgmtClass();
-    text.append(MadNames.mgmtClass(mgmtClass)).append(' ');
-    text.append(MadNames.method(mgmtClass, method())).append(' ');
-    text.append(MadNames.attribute(mgmtClass, attributeId()));
-    text.append(" tid=0x").append(Long.toHexString(tid()));
+    MadNames.appendClass(text, mgmtClass).append(' ');
+    MadNames.appendMethod(text, mgmtClass, method()).append(' ');
+    MadNames.appendAttribute(text, mgmtClass, attributeId());
+    Fields.appendHex(text.append(" tid="), tid());
     if (attributeModifier() != 0) {
-      text.append(" modifier=0x").append(Integer.toHexString(attributeModifier()));
+      Fields.appendHex(text.append(" modifier="), Integer.toUnsignedLong(attributeModifier()));
     }
     int status = mgmtClass == MgmtClass.SMP_DIRECTED ? status() & 0x7FFF : status();
-    return status == 0 ? text : text.append(" status=").append(MadNames.hex(status, 4));
+    return status == 0 ? text : Fields.appendDigits(text.append(" status=0x"), status, 4);
   }
 
   @Override

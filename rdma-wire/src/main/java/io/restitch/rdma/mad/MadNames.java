@@ -1,6 +1,5 @@
 package io.restitch.rdma.mad;
 
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,47 @@ public final class MadNames {
 
   /** Returns a class's name, as in {@code SA} or {@code Vendor0x34}. */
   public static String mgmtClass(int mgmtClass) {
+    return appendClass(new StringBuilder(), mgmtClass).toString();
+  }
+
+  /** Returns a method's name in a class, as in {@code GetResp}. */
+  public static String method(int mgmtClass, int method) {
+    return appendMethod(new StringBuilder(), mgmtClass, method).toString();
+  }
+
+  /** Returns an attribute's name in a class, as in {@code PathRecord}. */
+  public static String attribute(int mgmtClass, int attributeId) {
+    return appendAttribute(new StringBuilder(), mgmtClass, attributeId).toString();
+  }
+
+  static StringBuilder appendClass(StringBuilder text, int mgmtClass) {
     boolean vendor = MgmtClass.isVendorRange1(mgmtClass) || MgmtClass.isVendorRange2(mgmtClass);
+    return append(text.append(vendor ? "Vendor" : ""), className(mgmtClass), mgmtClass, 2);
+  }
+
+  static StringBuilder appendMethod(StringBuilder text, int mgmtClass, int method) {
+    String own = mgmtClass == MgmtClass.SA ? saMethod(method) : null;
+    return append(text, own != null ? own : commonMethod(method), method, 2);
+  }
+
+  static StringBuilder appendAttribute(StringBuilder text, int mgmtClass, int attributeId) {
+    String own =
+        switch (mgmtClass) {
+          case MgmtClass.SMP_LID_ROUTED, MgmtClass.SMP_DIRECTED -> smpAttribute(attributeId);
+          case MgmtClass.SA -> saAttribute(attributeId);
+          case MgmtClass.PERFORMANCE -> performanceAttribute(attributeId);
+          case MgmtClass.CM -> cmAttribute(attributeId);
+          default -> null;
+        };
+    return append(text, own != null ? own : commonAttribute(attributeId), attributeId, 4);
+  }
+
+  private static StringBuilder append(
+      StringBuilder text, @Nullable String name, int value, int digits) {
+    return name != null ? text.append(name) : Fields.appendDigits(text.append("0x"), value, digits);
+  }
+
+  private static @Nullable String className(int mgmtClass) {
     return switch (mgmtClass) {
       case MgmtClass.SMP_LID_ROUTED -> "SMP";
       case MgmtClass.SA -> "SA";
@@ -25,12 +64,11 @@ public final class MadNames {
       case MgmtClass.BIS -> "BIS";
       case MgmtClass.CONGESTION -> "Congestion";
       case MgmtClass.SMP_DIRECTED -> "DirectedSMP";
-      default -> vendor ? "Vendor".concat(hex(mgmtClass, 2)) : hex(mgmtClass, 2);
+      default -> null;
     };
   }
 
-  /** Returns a method's name in a class, as in {@code GetResp}. */
-  public static String method(int mgmtClass, int method) {
+  private static @Nullable String commonMethod(int method) {
     return switch (method) {
       case MadMethod.GET -> "Get";
       case MadMethod.SET -> "Set";
@@ -40,28 +78,11 @@ public final class MadNames {
       case MadMethod.TRAP_REPRESS -> "TrapRepress";
       case MadMethod.GET_RESP -> "GetResp";
       case MadMethod.REPORT_RESP -> "ReportResp";
-      default -> mgmtClass == MgmtClass.SA ? saMethod(method) : hex(method, 2);
+      default -> null;
     };
   }
 
-  /** Returns an attribute's name in a class, as in {@code PathRecord}. */
-  public static String attribute(int mgmtClass, int attributeId) {
-    String name =
-        switch (mgmtClass) {
-          case MgmtClass.SMP_LID_ROUTED, MgmtClass.SMP_DIRECTED -> smpAttribute(attributeId);
-          case MgmtClass.SA -> saAttribute(attributeId);
-          case MgmtClass.PERFORMANCE -> performanceAttribute(attributeId);
-          case MgmtClass.CM -> cmAttribute(attributeId);
-          default -> null;
-        };
-    return name != null ? name : commonAttribute(attributeId);
-  }
-
-  static String hex(long value, int digits) {
-    return "0x".concat(HexFormat.of().toHexDigits(value, digits));
-  }
-
-  private static String saMethod(int method) {
+  private static @Nullable String saMethod(int method) {
     return switch (method) {
       case MadMethod.GET_TABLE -> "GetTable";
       case MadMethod.GET_TRACE_TABLE -> "GetTraceTable";
@@ -70,16 +91,16 @@ public final class MadNames {
       case MadMethod.GET_TABLE_RESP -> "GetTableResp";
       case MadMethod.GET_MULTI_RESP -> "GetMultiResp";
       case MadMethod.DELETE_RESP -> "DeleteResp";
-      default -> hex(method, 2);
+      default -> null;
     };
   }
 
-  private static String commonAttribute(int attributeId) {
+  private static @Nullable String commonAttribute(int attributeId) {
     return switch (attributeId) {
       case 0x0001 -> "ClassPortInfo";
       case 0x0002 -> "Notice";
       case 0x0003 -> "InformInfo";
-      default -> hex(attributeId, 4);
+      default -> null;
     };
   }
 

@@ -1,0 +1,44 @@
+package io.restitch.rdma.mad;
+
+import io.restitch.rdma.bytes.BigEndian;
+import java.lang.foreign.MemorySegment;
+
+/** Writes fields that share their bytes, and prints fields without garbage. */
+final class Fields {
+  private static final MemorySegment ZEROS = MemorySegment.ofArray(new byte[Mad.LENGTH]);
+
+  private Fields() {}
+
+  /** Zeroes up to a MAD's worth of bytes. */
+  static void zero(MemorySegment buffer, long offset, int length) {
+    MemorySegment.copy(ZEROS, 0, buffer, offset, length);
+  }
+
+  static void putBits8(MemorySegment buffer, long offset, int mask, int bits) {
+    BigEndian.put8(buffer, offset, merge(BigEndian.u8(buffer, offset), mask, bits));
+  }
+
+  static void putBits16(MemorySegment buffer, long offset, int mask, int bits) {
+    BigEndian.put16(buffer, offset, merge(BigEndian.u16(buffer, offset), mask, bits));
+  }
+
+  static void putBits24(MemorySegment buffer, long offset, int mask, int bits) {
+    BigEndian.put24(buffer, offset, merge(BigEndian.u24(buffer, offset), mask, bits));
+  }
+
+  static StringBuilder appendHex(StringBuilder text, long value) {
+    int digits = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(value | 1), 4);
+    return appendDigits(text.append("0x"), value, digits);
+  }
+
+  static StringBuilder appendDigits(StringBuilder text, long value, int digits) {
+    for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4) {
+      text.append(Character.forDigit((int) (value >>> shift) & 0xF, 16));
+    }
+    return text;
+  }
+
+  private static int merge(int old, int mask, int bits) {
+    return (old & ~mask) | (bits & mask);
+  }
+}

@@ -1,0 +1,57 @@
+package io.restitch.rdma.mad;
+
+import io.restitch.rdma.bytes.BigEndian;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A reusable view of what follows the common header in a LID-routed subnet management packet.
+ *
+ * <pre>
+ *  24  M_Key (8), reserved (32)
+ *  64  data (64)
+ * 128  reserved (128)
+ * </pre>
+ */
+public final class LidRoutedSmp {
+  /** The encoded length. */
+  public static final int LENGTH = Mad.LENGTH;
+
+  static final int DATA = 64;
+  static final int M_KEY = 24;
+
+  private MemorySegment buffer = MemorySegment.NULL;
+  private long offset;
+
+  /** Creates a view of nothing. */
+  public LidRoutedSmp() {}
+
+  /** Aims at the MAD that starts at {@code offset}, or returns false if it is too short. */
+  public boolean wrap(MemorySegment buffer, long offset, int length) {
+    if (length < LENGTH) {
+      return false;
+    }
+    this.buffer = buffer;
+    this.offset = offset;
+    return true;
+  }
+
+  /** Returns the management key. */
+  public long mKey() {
+    return BigEndian.i64(buffer, offset + M_KEY);
+  }
+
+  /** Returns where the attribute's 64 bytes start in the buffer. */
+  public long dataOffset() {
+    return offset + DATA;
+  }
+
+  /** Prints the key, as in {@code mKey=0x0}. */
+  public StringBuilder appendTo(StringBuilder text) {
+    return Fields.appendHex(text.append("mKey="), mKey());
+  }
+
+  @Override
+  public String toString() {
+    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
+  }
+}

@@ -1,0 +1,87 @@
+package io.restitch.rdma.mad;
+
+import io.restitch.rdma.bytes.BigEndian;
+import java.lang.foreign.MemorySegment;
+
+/** A reusable writer of an {@link RmppHeader}. Each setter keeps the low bits of its value. */
+public final class RmppHeaderWriter {
+  private MemorySegment buffer = MemorySegment.NULL;
+  private long offset;
+
+  /** Creates a writer aimed at nothing. */
+  public RmppHeaderWriter() {}
+
+  /** Starts the header in the MAD at {@code offset}: all zeros, and so not active. */
+  public RmppHeaderWriter wrap(MemorySegment buffer, long offset) {
+    this.buffer = buffer;
+    this.offset = offset;
+    BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, 0);
+    BigEndian.put64(buffer, offset + RmppHeader.VERSION, 0);
+    return this;
+  }
+
+  /** Sets the version of RMPP, which is 1. */
+  public RmppHeaderWriter version(int version) {
+    BigEndian.put8(buffer, offset + RmppHeader.VERSION, version);
+    return this;
+  }
+
+  /** Sets the type, such as {@link RmppHeader#DATA}. */
+  public RmppHeaderWriter type(int type) {
+    BigEndian.put8(buffer, offset + RmppHeader.TYPE, type);
+    return this;
+  }
+
+  /** Sets RRespTime, in which 31 means none. */
+  public RmppHeaderWriter responseTime(int responseTime) {
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0xF8, responseTime << 3);
+    return this;
+  }
+
+  /** Sets whether the segment ends its transfer. */
+  public RmppHeaderWriter last(boolean last) {
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x04, last ? 0x04 : 0);
+    return this;
+  }
+
+  /** Sets whether the segment starts its transfer. */
+  public RmppHeaderWriter first(boolean first) {
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x02, first ? 0x02 : 0);
+    return this;
+  }
+
+  /** Sets whether the MAD is part of a transfer. */
+  public RmppHeaderWriter active(boolean active) {
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x01, active ? 0x01 : 0);
+    return this;
+  }
+
+  /** Sets why a STOP or ABORT was sent: see {@link RmppStatus}. */
+  public RmppHeaderWriter status(int status) {
+    BigEndian.put8(buffer, offset + RmppHeader.STATUS, status);
+    return this;
+  }
+
+  /** Sets the number of a segment, from 1, or the last that an ACK covers. */
+  public RmppHeaderWriter segmentNumber(long segmentNumber) {
+    BigEndian.put32(buffer, offset + RmppHeader.SEGMENT_NUMBER, (int) segmentNumber);
+    return this;
+  }
+
+  /** Sets the bytes after RMPP headers: of all segments in the first, and its own in the last. */
+  public RmppHeaderWriter payloadLength(long payloadLength) {
+    BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, (int) payloadLength);
+    return this;
+  }
+
+  /** Sets the highest segment that an ACK allows. */
+  public RmppHeaderWriter newWindowLast(long newWindowLast) {
+    BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, (int) newWindowLast);
+    return this;
+  }
+
+  /** Makes it an active header of version 1 and of one type, and keeps the other fields. */
+  public RmppHeaderWriter activate(int type) {
+    return version(1).type(type).active(true);
+  }
+}
