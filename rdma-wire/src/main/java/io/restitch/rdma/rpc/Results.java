@@ -23,6 +23,7 @@ public final class Results {
   private long at;
   private long end;
   private int chunksWanted;
+  private boolean stopped;
 
   Results() {}
 
@@ -37,6 +38,7 @@ public final class Results {
     start = offset;
     at = offset;
     end = offset + length;
+    stopped = false;
     places.clear();
     chunksWanted = chunkLengths.size();
     while (chunksWanted > 0 && chunkLengths.getInt(chunksWanted - 1) == 0) {
@@ -54,6 +56,15 @@ public final class Results {
   /** Returns, for each leading chunk that has a place, how many bytes of the reply precede it. */
   IntArrayList places() {
     return places;
+  }
+
+  boolean placedAll() {
+    return places.size() == chunksWanted;
+  }
+
+  /** Tells whether the walk ended for want of bytes. */
+  boolean ranOut() {
+    return end - at < 4 && !stopped;
   }
 
   /** Tells whether bytes are left to read, and chunks to place. */
@@ -97,7 +108,8 @@ public final class Results {
     if (chunkLength == 0) {
       skipOpaque();
     } else if (word() != chunkLength) {
-      stop();
+      stopped = true;
+      at = end;
       return;
     }
     places.addInt((int) (at - start));
@@ -105,6 +117,7 @@ public final class Results {
 
   /** Ends the walk at something unknown, so that nothing after it is misread. */
   public void stop() {
+    stopped |= hasMore();
     at = end;
   }
 }

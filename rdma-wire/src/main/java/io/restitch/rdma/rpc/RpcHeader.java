@@ -102,6 +102,18 @@ public final class RpcHeader {
     return wrapRare(length);
   }
 
+  /**
+   * Aims the view at a SEND that may hold anything, and tells whether it is RPC-over-RDMA by a test
+   * that ordinary data does not pass. A DONE or an ERR_CHUNK says too little to pass it.
+   *
+   * @param length how many of the SEND's first bytes are here
+   * @param wireLength the length of the SEND, or of its first packet
+   */
+  public boolean wrapIfRpc(MemorySegment buffer, long offset, int length, int wireLength) {
+    return Recognizer.standsAlone(
+        Recognizer.recognize(this, buffer, offset, length, wireLength), this);
+  }
+
   /** Returns the XID, which is also the RPC message's. */
   public int xid() {
     return BigEndian.i32(buffer, offset);

@@ -1,0 +1,34 @@
+package io.restitch.rdma.rpc;
+
+import io.restitch.rdma.transport.TransportMessage;
+import java.lang.foreign.MemorySegment;
+
+/** A transport message that the tracker knows of. Its bytes are borrowed until it must wait. */
+abstract sealed class Held permits Pending, Piece {
+  /** Its place among all messages, in the order that they came; 0 once it is released. */
+  long arrival;
+
+  long deadlineNs;
+  long frame;
+  long timeNs;
+  int psn;
+
+  MemorySegment buffer = MemorySegment.NULL;
+  long offset;
+  boolean ownsBuffer;
+
+  /** How many leading bytes are here: fewer than the wire length after a cut. */
+  int length;
+
+  int wireLength;
+
+  final void borrow(TransportMessage message) {
+    frame = message.frame();
+    timeNs = message.timeNs();
+    psn = message.psn();
+    buffer = message.buffer();
+    offset = message.offset();
+    length = message.intactLength();
+    wireLength = message.wireLength();
+  }
+}

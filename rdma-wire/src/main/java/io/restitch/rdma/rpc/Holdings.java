@@ -1,0 +1,212 @@
+package io.restitch.rdma.rpc;
+
+import io.restitch.rdma.transport.Flow;
+import io.restitch.rdma.transport.TransportMessage;
+import io.restitch.sequencing.Deadlines;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import org.agrona.collections.Long2LongCounterMap;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that a tracker holds, oldest first, and what it costs. */
+final class Holdings {
+  /** How many objects of each kind are kept for reuse. */
+  static final int MAX_SPARES = 4096;
+
+  // Estimates of the heap that an object takes, with its links and index entries.
+  private static final int PENDING_BYTES = 512;
+  private static final int PIECE_BYTES = 384;
+
+  final Chain<Direction> directions = new Chain<>();
+  final Chain<Pending> messages = new Chain<>();
+  final Chain<Piece> pieces = new Chain<>();
+
+  /** The pieces of directions that have not shown yet whether they carry RPC. */
+  final Chain<Piece> unproven = new Chain<>();
+
+  final Buffers buffers;
+
+  private final Long2ObjectHashMap<Direction> byFlow = new Long2ObjectHashMap<>();
+  private final Long2LongCounterMap rpcByHostPair = new Long2LongCounterMap(0);
+  private final ArrayDeque<Pending> spareMessages = new ArrayDeque<>();
+  private final ArrayDeque<Piece> sparePieces = new ArrayDeque<>();
+  private final long maxAgeNs;
+  private long nowNs = Long.MIN_VALUE;
+  private long arrivals;
+  private long bytes;
+  private long unprovenBytes;
+
+  Holdings(long maxBytes, long maxAgeNs) {
+    this.maxAgeNs = maxAgeNs;
+    buffers = new Buffers(maxBytes);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  long unprovenBytes() {
+    return unprovenBytes;
+  }
+
+  /** Moves the clock, which never goes back, and returns it. */
+  long advance(long timeNs) {
+    nowNs = Math.max(nowNs, timeNs);
+    return nowNs;
+  }
+
+  @Nullable Direction find(Flow flow) {
+    return byFlow.get(flow.id());
+  }
+
+  /** Returns a flow's direction, joined to the opposite one if the transport has paired them. */
+  Direction open(Flow flow) {
+    Direction direction = use(flow);
+    Flow reverse = flow.reverse();
+    Direction opposite = direction.opposite;
+    if (reverse != null
+        && (opposite == null || opposite.flow != reverse || !opposite.byAge.isLinked())) {
+      opposite = use(reverse);
+      direction.opposite = opposite;
+      direction.lastReverse = reverse;
+      opposite.opposite = direction;
+      opposite.lastReverse = flow;
+    }
+    return direction;
+  }
+
+  /** Takes note of a direction's ranges having grown. They never shrink. */
+  void charge(Direction direction) {
+    long growth = Math.max(0, direction.footprint() - direction.chargedBytes);
+    direction.chargedBytes += growth;
+    bytes += growth;
+  }
+
+  void markRpc(Direction direction) {
+    if (direction.traffic != Direction.Traffic.RPC) {
+      direction.traffic = Direction.Traffic.RPC;
+      rpcByHostPair.incrementAndGet(direction.flow.hostPairId());
+    }
+  }
+
+  /** Tells whether a direction, or what may be its opposite, has carried RPC. */
+  boolean isProven(Direction direction) {
+    Direction peer = direction.peer();
+    if (direction.traffic == Direction.Traffic.RPC) {
+      return true;
+    }
+    return peer != null
+        ? peer.traffic == Direction.Traffic.RPC
+        : direction.traffic == Direction.Traffic.UNKNOWN
+            && rpcByHostPair.containsKey(direction.flow.hostPairId());
+  }
+
+  Pending addMessage(Direction direction, TransportMessage send) {
+    Pending message = spareMessages.isEmpty() ? new Pending(direction) : spareMessages.removeLast();
+    message.direction = direction;
+    add(message, send, PENDING_BYTES);
+    messages.append(message.byAge);
+    direction.messages.append(message.byDirection);
+    return message;
+  }
+
+  Piece addPiece(Direction direction, TransportMessage data, boolean proven) {
+    Piece piece = sparePieces.isEmpty() ? new Piece(direction) : sparePieces.removeLast();
+    piece.direction = direction;
+    add(piece, data, PIECE_BYTES);
+    // A piece may come before its message, which is to find it still here when it ages out.
+    piece.deadlineNs = Deadlines.after(piece.deadlineNs, maxAgeNs);
+    (proven ? pieces : unproven).append(piece.byAge);
+    unprovenBytes += proven ? 0 : PIECE_BYTES + piece.length;
+    direction.pieces.append(piece.byDirection);
+    return piece;
+  }
+
+  /** Counts a piece with the others, now that its direction is known to carry RPC. */
+  void prove(Piece piece) {
+    leaveProbation(piece);
+    pieces.append(piece.byAge);
+  }
+
+  /** Copies the bytes of something that is still needed, as its handler is about to return. */
+  void keep(Held held) {
+    if (held.arrival != 0 && held.buffer != MemorySegment.NULL) {
+      MemorySegment copy = buffers.take(held.length);
+      MemorySegment.copy(held.buffer, held.offset, copy, 0, held.length);
+      held.buffer = copy;
+      held.offset = 0;
+      held.ownsBuffer = true;
+      bytes += copy.byteSize();
+    }
+  }
+
+  void releaseBytes(Held held) {
+    if (held.ownsBuffer) {
+      bytes -= held.buffer.byteSize();
+      buffers.give(held.buffer);
+      held.ownsBuffer = false;
+    }
+    held.buffer = MemorySegment.NULL;
+  }
+
+  void release(Pending message) {
+    message.byAge.unlink();
+    message.byDirection.unlink();
+    message.byXid.unlink();
+    message.waiting.unlink();
+    release(message, PENDING_BYTES, spareMessages);
+  }
+
+  void release(Piece piece) {
+    leaveProbation(piece);
+    piece.byAge.unlink();
+    piece.byHandle.unlink();
+    piece.byDirection.unlink();
+    piece.claimant = null;
+    release(piece, PIECE_BYTES, sparePieces);
+  }
+
+  /** Forgets an empty direction. Messages of the opposite one may still consult its PSNs. */
+  void release(Direction direction) {
+    byFlow.remove(direction.flow.id());
+    direction.byAge.unlink();
+    direction.opposite = null;
+    bytes -= direction.chargedBytes;
+    if (direction.traffic == Direction.Traffic.RPC) {
+      rpcByHostPair.decrementAndGet(direction.flow.hostPairId());
+    }
+  }
+
+  private <T extends Held> void release(T held, int objectBytes, ArrayDeque<T> spares) {
+    releaseBytes(held);
+    held.arrival = 0;
+    bytes -= objectBytes;
+    if (spares.size() < MAX_SPARES) {
+      spares.addLast(held);
+    }
+  }
+
+  private Direction use(Flow flow) {
+    Direction direction = find(flow);
+    if (direction == null) {
+      direction = new Direction(flow);
+      byFlow.put(flow.id(), direction);
+      charge(direction);
+    }
+    direction.lastUse = arrivals + 1;
+    directions.append(direction.byAge);
+    return direction;
+  }
+
+  private void add(Held held, TransportMessage message, int objectBytes) {
+    held.borrow(message);
+    held.arrival = ++arrivals;
+    held.deadlineNs = Deadlines.after(nowNs, maxAgeNs);
+    bytes += objectBytes;
+  }
+
+  private void leaveProbation(Piece piece) {
+    unprovenBytes -= piece.byAge.isIn(unproven) ? PIECE_BYTES + piece.length : 0;
+  }
+}

@@ -1,0 +1,218 @@
+package io.restitch.rdma.rpc;
+
+import io.restitch.rdma.rpc.Direction.Traffic;
+import io.restitch.rdma.transport.Flow;
+import io.restitch.rdma.transport.MessageKind;
+import io.restitch.rdma.transport.Packet;
+import io.restitch.rdma.transport.Service;
+import io.restitch.rdma.transport.TransportListener;
+import io.restitch.rdma.transport.TransportMessage;
+import io.restitch.sequencing.SerialSpace;
+
+/** Sorts the transport's messages into RPC SENDs, pieces of chunks and everything else. */
+final class Intake implements TransportListener {
+  private static final int LARGEST_MTU = 4096;
+
+  private final RpcHandler handler;
+  private final Holdings holdings;
+  private final Delivery delivery;
+  private final Eviction eviction;
+  private final RpcStatistics statistics;
+  private final Pairing pairing = new Pairing();
+  private final EarlyReads earlyReads = new EarlyReads();
+  private final MemoryUse memoryUse = new MemoryUse();
+
+  Intake(RpcTracker.Builder settings, Holdings holdings, RpcStatistics statistics) {
+    this.holdings = holdings;
+    this.statistics = statistics;
+    handler = settings.handler;
+    delivery = new Delivery(settings, holdings, statistics);
+    eviction = new Eviction(settings.maxBytes, holdings, delivery);
+  }
+
+  @Override
+  public void onMessage(TransportMessage message) {
+    if (message.flow().service() != Service.RC) {
+      return;
+    }
+    try {
+      if (message.kind() == MessageKind.SEND) {
+        onSend(message);
+      } else {
+        onData(message, message.kind() == MessageKind.READ);
+      }
+    } finally {
+      // Done last, so that a handler which throws here cannot cost the tracker this message.
+      eviction.expire(message.timeNs());
+      eviction.trim();
+    }
+  }
+
+  @Override
+  public void onReadRequest(Flow flow, Packet request) {
+    long length = request.reth().dmaLength();
+    Piece early = earlyReads.take(flow, request.psn(), length);
+    if (early == null && holdings.find(flow) == null) {
+      return;
+    }
+    Direction server = holdings.open(flow);
+    if (early == null) {
+      int mtu = flow.mtu() == 0 ? LARGEST_MTU : flow.mtu();
+      record(server, request.psn(), Math.clamp((length + mtu - 1) / mtu, 1, 1 << 23), false);
+    } else {
+      record(server, early.psn, early.psnCount, true);
+      onPiece(early, true, request.reth().rkey(), request.reth().va());
+    }
+    delivery.onRequest(server);
+    eviction.trim();
+  }
+
+  @Override
+  public void onRestart(Flow flow) {
+    Direction old = holdings.find(flow);
+    if (old != null) {
+      eviction.end(old, RpcDropReason.RESTARTED);
+      Direction fresh = holdings.open(flow);
+      fresh.lastReverse = fresh.lastReverse == null ? old.lastReverse : fresh.lastReverse;
+    }
+  }
+
+  @Override
+  public void onDisconnect(Flow flow) {
+    Direction direction = holdings.find(flow);
+    if (direction != null) {
+      direction.disconnected = true;
+    }
+  }
+
+  @Override
+  public void onFlowEnd(Flow flow, boolean evicted) {
+    Direction direction = holdings.find(flow);
+    if (direction != null) {
+      eviction.end(direction, evicted ? RpcDropReason.FLOW_LIMIT : RpcDropReason.CLOSED);
+    }
+  }
+
+  @Override
+  public void onFinish() {
+    eviction.endAll();
+  }
+
+  private void onSend(TransportMessage send) {
+    RpcHeader header = delivery.plan.header;
+    Recognizer.Kind kind =
+        Recognizer.recognize(
+            header, send.buffer(), send.offset(), send.intactLength(), send.wireLength());
+    boolean standsAlone = Recognizer.standsAlone(kind, header);
+    if (kind == Recognizer.Kind.OTHER && holdings.find(send.flow()) == null) {
+      return;
+    }
+    Direction direction = holdings.open(send.flow());
+    long psn = record(direction, send.psn(), psnCount(send), true);
+    if (!standsAlone && (kind == Recognizer.Kind.OTHER || !holdings.isProven(direction))) {
+      onOther(direction, send);
+    } else if (kind != Recognizer.Kind.DONE) {
+      holdings.advance(send.timeNs());
+      holdings.markRpc(direction);
+      Pending message = holdings.addMessage(direction, send);
+      try {
+        message.begin(header, kind == Recognizer.Kind.CALL, psn);
+        onRpc(message, header);
+      } finally {
+        holdings.keep(message);
+      }
+    }
+    delivery.onRequest(direction);
+  }
+
+  private void onRpc(Pending message, RpcHeader header) {
+    Direction direction = message.direction;
+    if (!message.isCall) {
+      direction.highestReplyPsn = Math.max(direction.highestReplyPsn, message.replyPsn);
+    } else if (header.proc() != RpcHeader.Proc.NOMSG) {
+      int start = header.encodedLength();
+      long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
+      message.procedure.read(message.buffer, message.offset + start, lead);
+    }
+    memoryUse.record(message, header);
+    Pending other = pairing.pair(message);
+    if (other == null || other.settled) {
+      if (other != null) {
+        holdings.release(other);
+      }
+      delivery.advanceWrapped(message);
+      eviction.limitWaitingReplies(direction);
+      return;
+    }
+    Pending call = message.isCall ? message : other;
+    Pending reply = message.isCall ? other : message;
+    if (reply.isError) {
+      delivery.settle(call, RpcDropReason.REFUSED);
+    } else {
+      delivery.advance(call);
+    }
+    delivery.advance(reply);
+  }
+
+  private void onOther(Direction direction, TransportMessage send) {
+    Direction peer = direction.peer();
+    if (direction.traffic == Traffic.RPC || (peer != null && peer.traffic == Traffic.RPC)) {
+      statistics.unreadable++;
+      handler.onUnreadable(send);
+    } else if (!send.isCut()) {
+      eviction.dismiss(direction);
+    }
+  }
+
+  private void onData(TransportMessage data, boolean isRead) {
+    Direction direction = holdings.open(data.flow());
+    boolean proven = holdings.isProven(direction);
+    if (!proven && direction.traffic == Traffic.OTHER) {
+      return;
+    }
+    Direction server = isRead ? direction.peer() : direction;
+    if (server != null && data.hasRemoteAddress()) {
+      record(server, data.psn(), psnCount(data), true);
+    }
+    if (!eviction.admits(data.intactLength(), proven)) {
+      statistics.unclaimed += proven ? 1 : 0;
+    } else if (data.wireLength() > 0) {
+      holdings.advance(data.timeNs());
+      Piece piece = holdings.addPiece(direction, data, proven);
+      try {
+        if (data.hasRemoteAddress()) {
+          onPiece(piece, isRead, data.rkey(), data.va());
+        } else {
+          piece.psnCount = psnCount(data);
+          earlyReads.add(piece);
+        }
+      } finally {
+        holdings.keep(piece);
+      }
+    }
+    if (server != null) {
+      delivery.onRequest(server);
+    }
+  }
+
+  private void onPiece(Piece piece, boolean isRead, int handle, long address) {
+    piece.address = address;
+    if (delivery.survey.file(piece, isRead, handle)) {
+      delivery.onPiece(piece, isRead, handle);
+    } else {
+      delivery.end(piece, RpcDropReason.BYTE_LIMIT);
+    }
+  }
+
+  private long record(Direction direction, int psn, int count, boolean isFinished) {
+    long unwrapped = direction.record(psn, count, isFinished);
+    if (direction.byAge.isLinked()) {
+      holdings.charge(direction);
+    }
+    return unwrapped;
+  }
+
+  private static int psnCount(TransportMessage message) {
+    return SerialSpace.BITS_24.wrap(message.lastPsn() - message.psn()) + 1;
+  }
+}

@@ -1,0 +1,88 @@
+package io.restitch.rdma.rpc;
+
+import org.agrona.collections.Hashing;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices when a direction names the same memory twice, as an R_Key and an address then no longer
+ * say which message a READ or WRITE belongs to.
+ *
+ * <p>It remembers the span of addresses used lately under each key, in a table of fixed size. Linux
+ * puts the XID in the upper half of an address, so that half counts as part of the key.
+ */
+final class MemoryUse {
+  private static final int SLOTS = 4096;
+  private static final int MAX_RIVALS = 64;
+
+  /** Linux offers one small segment for XDR padding with every call. */
+  private static final int PADDING_BYTES = 4;
+
+  // For each slot: a key, then the start and end of its span. Made with the first chunk.
+  private long[] table = {};
+
+  void record(Pending message, RpcHeader header) {
+    if (header.encodedLength() <= RpcHeader.CHUNKLESS_LENGTH) {
+      return;
+    }
+    if (table.length == 0) {
+      table = new long[3 * SLOTS];
+    }
+    // A message's own segments may come in any order, so all are looked up before any is stored.
+    boolean reused = visit(message, header, false);
+    visit(message, header, true);
+    Direction direction = message.direction;
+    direction.chunkedMessages += message.lowAddress < message.highAddress ? 1 : 0;
+    direction.reusesMemory |= reused;
+    if (reused && message.isCall) {
+      markRivals(message, direction);
+      markRivals(message, direction.peer());
+    }
+  }
+
+  private boolean visit(Pending message, RpcHeader header, boolean store) {
+    boolean reused = visit(message, header.readList(), store);
+    for (int chunk = 0; chunk < header.writeChunks(); chunk++) {
+      reused |= visit(message, header.writeChunk(chunk), store);
+    }
+    return visit(message, header.replyChunk(), store) || reused;
+  }
+
+  private boolean visit(Pending message, Segments segments, boolean store) {
+    boolean reused = false;
+    for (int i = 0; i < segments.count(); i++) {
+      long start = segments.offset(i);
+      long end = start + segments.length(i);
+      if (start == end || (i > 0 && end - start <= PADDING_BYTES)) {
+        continue;
+      }
+      long key = (start >>> 32 << 32 | Integer.toUnsignedLong(segments.handle(i)));
+      key = key * 0x9E37_79B9_7F4A_7C15L + message.direction.flow.id() + 1;
+      int slot = 3 * Hashing.hash(key, SLOTS - 1);
+      boolean known = table[slot] == key;
+      reused |= known && start < table[slot + 2] && table[slot + 1] < end;
+      if (store) {
+        table[slot] = key;
+        table[slot + 1] = known ? Math.min(start, table[slot + 1]) : start;
+        table[slot + 2] = known ? Math.max(end, table[slot + 2]) : end;
+        message.lowAddress = Math.min(message.lowAddress, start);
+        message.highAddress = Math.max(message.highAddress, end);
+      }
+    }
+    return reused;
+  }
+
+  /** Marks a new call and the unfinished exchanges that it has addresses in common with. */
+  private static void markRivals(Pending call, @Nullable Direction direction) {
+    var link = direction == null ? null : direction.messages.last();
+    for (int left = MAX_RIVALS; link != null && left > 0; link = link.previous(), left--) {
+      Pending other = link.member;
+      if (other != call
+          && other.lowAddress < call.highAddress
+          && call.lowAddress < other.highAddress) {
+        boolean otherIsEarlier = other.callPsn < call.callPsn;
+        (otherIsEarlier ? call : other).sharesWithEarlier = true;
+        (otherIsEarlier ? other : call).sharesWithLater = true;
+      }
+    }
+  }
+}

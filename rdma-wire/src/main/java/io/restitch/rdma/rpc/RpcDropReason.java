@@ -1,0 +1,28 @@
+package io.restitch.rdma.rpc;
+
+/** Why an {@link RpcTracker} gave up a message, or stopped waiting for a call's reply. */
+public enum RpcDropReason {
+  /** The age limit passed. */
+  AGED,
+  /** It was the stalest when the tracker held too many bytes. */
+  BYTE_LIMIT,
+  /** The transport tracker gave up its flow, to stay within its own limit. */
+  FLOW_LIMIT,
+  /** Its connection was closed, and nothing more came for it. */
+  DISCONNECTED,
+  /** Its queue pair went on as a new connection. */
+  RESTARTED,
+  /** The input ended. */
+  CLOSED,
+  /** The responder answered with an RDMA_ERROR. */
+  REFUSED,
+  /** It claims more bytes than the limit on a message, or more than 4,096 segments. */
+  TOO_LARGE,
+  /** A read chunk's position is outside the call, or a chunk holds some other message. */
+  MALFORMED,
+  /**
+   * Data came for all its chunks, but may be another message's: packets are missing, and the
+   * connection is not known to keep from using the same memory twice.
+   */
+  UNCERTAIN
+}
