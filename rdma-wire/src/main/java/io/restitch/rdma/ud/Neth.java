@@ -135,6 +135,15 @@ public final class Neth {
     return appendTo(new StringBuilder()).toString();
   }
 
+  /** Tells whether a packet of this kind can have so many bytes after its neth. */
+  boolean allows(int bodyLength) {
+    Kind kind = kind();
+    return kind == Kind.ACTIVE_MESSAGE
+        || (kind == Kind.ACK
+            ? bodyLength == 0
+            : bodyLength >= (kind == Kind.PUT ? PutHeader.LENGTH : ControlHeader.LENGTH));
+  }
+
   private boolean has(int flag) {
     return ((int) bits & flag) != 0;
   }

@@ -209,15 +209,12 @@ public final class UdInterface implements AutoCloseable {
 
   /** Checks a packet before any of it is believed, and passes it on or returns why not. */
   private @Nullable UdDrop route(Address from, MemorySegment buffer, long offset, int length) {
-    if (length > shared.mtu || !neth.wrap(buffer, offset, length)) {
+    int bodyLength = length - Neth.LENGTH;
+    if (length > shared.mtu || !neth.wrap(buffer, offset, length) || !neth.allows(bodyLength)) {
       return UdDrop.MALFORMED;
     }
     Neth.Kind kind = neth.kind();
-    int bodyLength = length - Neth.LENGTH;
     if (kind == Neth.Kind.CONTROL) {
-      if (bodyLength < ControlHeader.LENGTH) {
-        return UdDrop.MALFORMED;
-      }
       if (!control.wrap(buffer, offset + Neth.LENGTH, bodyLength)
           || control.isRequest() != (neth.destId() == Neth.NULL_ID)
           || Integer.compareUnsigned(control.epId(), Neth.NULL_ID) >= 0) {
@@ -226,10 +223,6 @@ public final class UdInterface implements AutoCloseable {
       if (control.isRequest()) {
         return connections.onRequest(from, control, neth.psn());
       }
-    } else if (kind == Neth.Kind.ACK
-        ? bodyLength > 0
-        : kind == Neth.Kind.PUT && bodyLength < PutHeader.LENGTH) {
-      return UdDrop.MALFORMED;
     }
 
     UdEndpoint endpoint = connections.find(neth.destId());

@@ -3,6 +3,7 @@ package io.restitch.rdma.ud;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Traces any bytes, whole and cut, in a buffer that ends where they do. */
@@ -19,6 +20,9 @@ public final class UdTraceFuzz {
   }
 
   public static List<byte[]> seeds() throws IOException {
-    return List.of(Packets.creq(1, 2), Packets.put(1, 2, 3, new byte[4]));
+    var seeds = new ArrayList<>(CapturesTest.payloads("ucx-ud-1.22-lossy").subList(0, 20));
+    seeds.add(Packets.creq(1, 2));
+    seeds.add(Packets.put(1, 2, 3, new byte[4]));
+    return seeds;
   }
 }
