@@ -6,6 +6,7 @@ import io.restitch.rdma.dapl.DaplOp;
 import io.restitch.rdma.dapl.DaplSettings;
 import io.restitch.rdma.dapl.ScmConnection;
 import io.restitch.rdma.dapl.ScmMessage;
+import io.restitch.rdma.dapl.ScmSocket;
 import io.restitch.rdma.value.Bytes;
 import io.restitch.rdma.value.Gid;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import java.nio.ByteOrder;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.OptionalInt;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
@@ -74,7 +74,7 @@ public class DaplBenchmark {
             9,
             DaplOp.REQ,
             DaplAddress.rc(1, new Gid(2, 3), 17),
-            Optional.of(local),
+            ScmSocket.of(local),
             OptionalInt.of(4),
             OptionalInt.of(3),
             Bytes.of(new byte[] {1, 2}).paddedTo(48));

@@ -43,7 +43,11 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
 
   /** Returns why {@link #decode} refuses these bytes, or null if it does not. */
   public static @Nullable Fault check(MemorySegment buffer, long offset, int length) {
-    var header = new MadHeader();
+    return check(new MadHeader(), buffer, offset, length);
+  }
+
+  private static @Nullable Fault check(
+      MadHeader header, MemorySegment buffer, long offset, int length) {
     if (!header.wrap(buffer, offset, length)) {
       return Fault.TRUNCATED;
     }
@@ -62,7 +66,7 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
   /** Reads a MAD, ignoring reserved bits. If the result is empty, {@link #check} says why. */
   public static Optional<CmMad> decode(MemorySegment buffer, long offset, int length) {
     var header = new MadHeader();
-    if (check(buffer, offset, length) != null || !header.wrap(buffer, offset, length)) {
+    if (check(header, buffer, offset, length) != null) {
       return Optional.empty();
     }
     long body = offset + MadHeader.LENGTH;

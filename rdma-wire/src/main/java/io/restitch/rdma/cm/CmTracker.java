@@ -105,12 +105,13 @@ public final class CmTracker implements PacketHandler {
   void accept(Packet packet) {
     expire(packet.timeNs());
     MemorySegment buffer = packet.buffer();
-    CmMad.Fault fault = CmMad.check(buffer, packet.payloadOffset(), packet.payloadLength());
-    if (fault != null) {
-      reports.malformed(packet, fault);
+    long offset = packet.payloadOffset();
+    int length = packet.payloadLength();
+    CmMad mad = CmMad.decode(buffer, offset, length).orElse(null);
+    if (mad == null) {
+      reports.malformed(packet, Objects.requireNonNull(CmMad.check(buffer, offset, length)));
       return;
     }
-    CmMad mad = CmMad.decode(buffer, packet.payloadOffset(), packet.payloadLength()).orElseThrow();
     CmVerdict verdict =
         handshakes.accept(packet.source(), packet.destination(), mad.message(), packet.frame());
     reports.message(packet, mad, verdict);

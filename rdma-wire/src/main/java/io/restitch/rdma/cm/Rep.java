@@ -2,10 +2,8 @@ package io.restitch.rdma.cm;
 
 import static io.restitch.rdma.bytes.BigEndian.i32;
 import static io.restitch.rdma.bytes.BigEndian.i64;
-import static io.restitch.rdma.bytes.BigEndian.put16;
 import static io.restitch.rdma.bytes.BigEndian.put32;
 import static io.restitch.rdma.bytes.BigEndian.put64;
-import static io.restitch.rdma.bytes.BigEndian.put8;
 import static io.restitch.rdma.cm.Bits.bit;
 import static io.restitch.rdma.cm.Bits.bits;
 import static io.restitch.rdma.cm.Bits.fits;
@@ -102,12 +100,12 @@ public record Rep(
     put32(buffer, body + 12, (localQp << 8) | (vendorId >>> 16));
     put32(buffer, body + 16, (localEecn << 8) | bits(vendorId, 8, 8));
     put32(buffer, body + 20, (startingPsn << 8) | bits(vendorId, 0, 8));
-    put16(buffer, body + 24, (responderResources << 8) | initiatorDepth);
-    put8(
+    int path = (targetAckDelay << 3) | (failoverAccepted << 1) | bit(endToEndFlowControl, 0);
+    int receiver = (rnrRetryCount << 5) | bit(srq, 4);
+    put32(
         buffer,
-        body + 26,
-        (targetAckDelay << 3) | (failoverAccepted << 1) | bit(endToEndFlowControl, 0));
-    put8(buffer, body + 27, (rnrRetryCount << 5) | bit(srq, 4));
+        body + 24,
+        (responderResources << 24) | (initiatorDepth << 16) | (path << 8) | receiver);
     put64(buffer, body + 28, localCaGuid);
   }
 }

@@ -5,6 +5,7 @@ import io.restitch.rdma.value.Bytes;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Arrays;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,11 @@ final class Fields {
   private static final int MTU = 32;
 
   private static final byte[] ZEROS = new byte[DaplMessage.MAX_LENGTH];
+  private static final OptionalInt[] BYTE_VALUES = new OptionalInt[256];
+
+  static {
+    Arrays.setAll(BYTE_VALUES, OptionalInt::of);
+  }
 
   private Fields() {}
 
@@ -52,7 +58,7 @@ final class Fields {
   }
 
   static OptionalInt since(int since, int version, int value) {
-    return version >= since ? OptionalInt.of(value) : OptionalInt.empty();
+    return version >= since ? BYTE_VALUES[value] : OptionalInt.empty();
   }
 
   /** Returns what is wrong with the first {@link #PREFIX_LENGTH} bytes, or null if nothing is. */

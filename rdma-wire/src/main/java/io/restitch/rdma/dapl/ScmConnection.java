@@ -176,7 +176,7 @@ public final class ScmConnection implements Closeable {
         version,
         op,
         local,
-        socket.localIpv4(),
+        socket.localEnd(),
         Fields.since(Fields.READS_SINCE, version, settings.readsIn()),
         Fields.since(Fields.MTU_SINCE, version, PathMtu.code(mtuBytes)),
         privateData);

@@ -1,41 +1,28 @@
 package io.restitch.rdma.dapl;
 
-import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Bytes;
-import io.restitch.rdma.value.Gid;
 import java.lang.foreign.MemorySegment;
-import java.net.Inet4Address;
-import java.net.InetSocketAddress;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
  * A request, reply or rejection of the scm provider, which travels over TCP. Its RTU and disconnect
  * are four bytes each, which {@link ScmConnection} sends and receives.
  *
- * @param socketAddress the sender's own end of the socket, if it is IPv4
+ * @param socket the sender's own end of the socket
  */
 public record ScmMessage(
     int version,
     DaplOp op,
     DaplAddress source,
-    Optional<InetSocketAddress> socketAddress,
+    ScmSocket socket,
     OptionalInt readsIn,
     OptionalInt mtuCode,
     Bytes privateData)
     implements DaplMessage {
-  /** AF_INET is in the sender's byte order. It is written as a little-endian host would. */
-  private static final int AF_INET_LITTLE = 0x0200;
-
-  private static final int AF_INET_BIG = 0x0002;
-
   /** Checks that the version has exactly the fields that are present. */
   public ScmMessage {
     Fields.require(version, readsIn, mtuCode, privateData);
-    if (socketAddress.isPresent() && !(socketAddress.get().getAddress() instanceof Inet4Address)) {
-      throw new IllegalArgumentException("socketAddress must be IPv4: " + socketAddress.get());
-    }
   }
 
   /** Reads a message in the usual layout of its version. */
@@ -63,7 +50,7 @@ public record ScmMessage(
             Fields.version(buffer, offset),
             Objects.requireNonNull(Fields.op(buffer, offset)),
             DaplAddress.read(buffer, offset + layout.sourceOffset()),
-            readSocketAddress(buffer, offset + layout.destinationOffset()),
+            ScmSocket.read(buffer, offset + layout.destinationOffset()),
             Fields.readsIn(buffer, offset),
             Fields.mtuCode(buffer, offset),
             Bytes.copyOf(buffer, offset + layout.headerLength(), privateLength)));
@@ -72,27 +59,13 @@ public record ScmMessage(
   @Override
   public int encode(MemorySegment buffer, long offset, DaplLayout layout) {
     int length = Fields.write(this, buffer, offset, layout);
-    if (socketAddress.isPresent()) {
-      long at = offset + layout.destinationOffset();
-      BigEndian.put16(buffer, at, AF_INET_LITTLE);
-      BigEndian.put16(buffer, at + 2, socketAddress.get().getPort());
-      BigEndian.put32(buffer, at + 4, (int) Gid.of(socketAddress.get().getAddress()).low());
-    }
+    socket.write(buffer, offset + layout.destinationOffset());
     privateData.copyTo(buffer, offset + layout.headerLength());
     return length;
   }
 
   /** Returns the rejection of this request: its own header, with another op and private data. */
   ScmMessage rejection(DaplOp op, Bytes privateData) {
-    return new ScmMessage(version, op, source, socketAddress, readsIn, mtuCode, privateData);
-  }
-
-  private static Optional<InetSocketAddress> readSocketAddress(MemorySegment buffer, long at) {
-    int family = BigEndian.u16(buffer, at);
-    if (family != AF_INET_LITTLE && family != AF_INET_BIG) {
-      return Optional.empty();
-    }
-    Gid host = Gid.ofIpv4(BigEndian.i32(buffer, at + 4));
-    return Optional.of(new InetSocketAddress(host.toInetAddress(), BigEndian.u16(buffer, at + 2)));
+    return new ScmMessage(version, op, source, socket, readsIn, mtuCode, privateData);
   }
 }

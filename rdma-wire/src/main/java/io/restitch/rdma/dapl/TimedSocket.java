@@ -2,14 +2,12 @@ package io.restitch.rdma.dapl;
 
 import io.restitch.sequencing.Deadlines;
 import java.io.IOException;
-import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** A TCP channel whose reads share one deadline, and on which a reset is an end, not an error. */
@@ -69,11 +67,8 @@ final class TimedSocket implements ScmReader.Source {
     }
   }
 
-  Optional<InetSocketAddress> localIpv4() throws IOException {
-    return channel.getLocalAddress() instanceof InetSocketAddress local
-            && local.getAddress() instanceof Inet4Address
-        ? Optional.of(local)
-        : Optional.empty();
+  ScmSocket localEnd() throws IOException {
+    return ScmSocket.of((InetSocketAddress) channel.getLocalAddress());
   }
 
   boolean isOpen() {

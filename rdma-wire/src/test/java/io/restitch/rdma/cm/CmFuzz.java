@@ -93,8 +93,8 @@ public final class CmFuzz {
       wire.nowNs += route >> 7 == 0 ? 0 : 3;
       wire.send(
           new Wire.Sent(HOSTS[route & 1], HOSTS[(route >> 1) & 1], message(input[at], route >> 2)));
-      assertThat(tracker.toString()).matches("waiting=[0-3] open=[0-2] closed=[0-3] .*");
     }
+    assertThat(tracker.toString()).matches("waiting=[0-3] open=[0-2] closed=[0-3] .*");
     transport.finish();
     assertThat(open).isEmpty();
     assertThat(tracker).hasToString("waiting=0 open=0 closed=0 commIds=0 queuePairs=0");

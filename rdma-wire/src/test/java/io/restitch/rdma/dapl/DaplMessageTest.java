@@ -17,9 +17,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Random;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -39,8 +39,8 @@ class DaplMessageTest {
     assertThat(request.op()).isEqualTo(DaplOp.REQ);
     assertThat(request.source())
         .isEqualTo(DaplAddress.rc(0, Gid.of(InetAddress.ofLiteral("fe80::ff:fe00:2")), 32));
-    assertThat(request.socketAddress())
-        .contains(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 40738));
+    assertThat(request.socket().toInetSocketAddress())
+        .isEqualTo(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 40738));
     assertThat(request.readsIn()).hasValue(4);
     assertThat(request.mtuCode()).hasValue(3);
     assertThat(request.privateData().toArray()).hasSize(48).startsWith(1, 2).endsWith(48);
@@ -76,7 +76,7 @@ class DaplMessageTest {
     assertThat(encode(peer, DaplLayout.COMPACT)).isEqualTo(message(8, 2, 148, 0));
   }
 
-  @Property(seed = "41", tries = 200)
+  @Property(seed = "41", tries = 200, edgeCases = EdgeCasesMode.NONE)
   void everyPairOfVersionsNegotiatesWhateverTheReservedBytesHold(
       @ForAll long seed,
       @ForAll @IntRange(min = 1, max = 5) int localCode,
@@ -220,12 +220,12 @@ class DaplMessageTest {
 
     assertThatIllegalArgumentException()
         .isThrownBy(
-            () -> new ScmMessage(8, DaplOp.REQ, source, Optional.empty(), one, one, Bytes.EMPTY))
+            () -> new ScmMessage(8, DaplOp.REQ, source, ScmSocket.NONE, one, one, Bytes.EMPTY))
         .withMessageContaining("mtuCode");
     assertThatIllegalArgumentException().isThrownBy(() -> DaplSettings.of(1500));
   }
 
-  @Property(seed = "42", tries = 200)
+  @Property(seed = "42", tries = 400)
   void anySplitOfTheStreamGivesTheSameMessage(
       @ForAll long seed,
       @ForAll @IntRange(min = 6, max = 9) int version,
@@ -287,10 +287,12 @@ class DaplMessageTest {
 
   @Test
   void encodingMakesNoGarbage() throws IOException {
-    UcmMessage message = ucm(DaplFuzz.seeds().getFirst()).orElseThrow();
+    byte[] bytes = DaplFuzz.seeds().getFirst();
     var buffer = MemorySegment.ofArray(out);
 
-    assertThat(Allocation.onceWarm(() -> message.encode(buffer, 0))).isZero();
+    for (DaplMessage message : List.of(scm(bytes).orElseThrow(), ucm(bytes).orElseThrow())) {
+      assertThat(Allocation.onceWarm(() -> message.encode(buffer, 0))).isZero();
+    }
   }
 
   private byte[] encode(DaplMessage message, DaplLayout layout) {

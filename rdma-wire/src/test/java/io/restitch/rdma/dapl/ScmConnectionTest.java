@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -82,7 +81,7 @@ class ScmConnectionTest {
       var agreed = new Ok<>(new DaplAgreement(common, common >= 7 ? 2 : 4, portBits, mtu));
       assertThat(scm.request(INITIATOR, HELLO)).isEqualTo(agreed);
       assertThat(scm.peer().orElseThrow().source()).isEqualTo(LISTENER);
-      assertThat(scm.peer().orElseThrow().socketAddress()).contains(address);
+      assertThat(scm.peer().orElseThrow().socket().toInetSocketAddress()).isEqualTo(address);
       assertThat(scm.peer().orElseThrow().privateData()).isEqualTo(ANSWER);
       assertThat(scm.confirm()).isEqualTo(agreed);
       assertThat(scm.awaitDisconnect(Duration.ZERO)).isFalse();
@@ -223,7 +222,7 @@ class ScmConnectionTest {
   private static byte[] encode(int version, DaplOp op, int mtuCode) {
     byte[] bytes = new byte[DaplLayout.of(version).headerLength()];
     OptionalInt mtu = version >= 9 ? OptionalInt.of(mtuCode) : OptionalInt.empty();
-    new ScmMessage(version, op, LISTENER, Optional.empty(), OptionalInt.of(4), mtu, Bytes.EMPTY)
+    new ScmMessage(version, op, LISTENER, ScmSocket.NONE, OptionalInt.of(4), mtu, Bytes.EMPTY)
         .encode(MemorySegment.ofArray(bytes), 0);
     return bytes;
   }
