@@ -1,43 +1,45 @@
 package io.restitch.rdma.ipoib;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** The Internet checksum (RFC 1071). Sums are of big-endian 16-bit words, and can be added. */
 final class Checksum {
-  private static final ValueLayout.OfLong WORD = JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Checksum() {}
 
-  /** Returns the folded sum of a range that starts a word. */
-  static int sum(MemorySegment buffer, long offset, int length) {
-    // Plain sums with no carry between steps, which the compiler turns into vector instructions.
-    // The wrapping total less the high halves gives the low halves.
-    int words = length >>> 3;
-    long total = 0;
-    long high = 0;
-    for (int i = 0; i < words; i++) {
-      long word = buffer.get(WORD, offset + 8L * i);
-      total += word;
-      high += word >>> 32;
+  /** Returns the folded sum of a range in an array from {@link Scratch#allocate}. */
+  static int sum(byte[] bytes, int from, int length) {
+    int whole = length & ~7;
+    long tail = (long) WORD.get(bytes, from + whole) & ~(-1L << 8 * (length & 7));
+    // One sum with no carry between steps is what the compiler turns into vector instructions.
+    long sum = 0;
+    for (int i = 0; i < whole; i += 8) {
+      sum += halves((long) WORD.get(bytes, from + i));
     }
-    long tail = 0;
-    for (int i = length - 1; i >= 8 * words; i--) {
-      tail = tail << 8 | (buffer.get(JAVA_BYTE, offset + i) & 0xFF);
-    }
-    total += tail;
-    high += tail >>> 32;
     // Summing in the other byte order only swaps the result's bytes (section 2, B).
-    return swap(fold(total - (high << 32) + high));
+    return swap(fold(sum + halves(tail)));
   }
 
-  /** Tells whether a range that holds its own checksum adds up. */
-  static boolean isValid(MemorySegment buffer, long offset, int length) {
-    return sum(buffer, offset, length) == 0xFFFF;
+  /** Returns the sum of a few 32-bit words, for which vectors would not pay. */
+  static long sumHeader(byte[] bytes, int from, int to) {
+    long sum = 0;
+    int at = from;
+    for (; to - at >= 16; at += 16) {
+      sum += halves(Scratch.i64(bytes, at)) + halves(Scratch.i64(bytes, at + 8));
+    }
+    for (; at < to; at += 4) {
+      sum += Integer.toUnsignedLong(Scratch.i32(bytes, at));
+    }
+    return sum;
+  }
+
+  /** Returns the sum of a word's two halves, which cannot overflow. */
+  static long halves(long word) {
+    return (word >>> 32) + (word & 0xFFFF_FFFFL);
   }
 
   /** Reduces a sum to 16 bits with end-around carry. */

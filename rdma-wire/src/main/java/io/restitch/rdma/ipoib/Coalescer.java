@@ -10,6 +10,7 @@ import static io.restitch.rdma.ipoib.TcpHeaders.URG;
 import io.restitch.sequencing.Arguments;
 import io.restitch.sequencing.Deadlines;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import org.agrona.collections.Object2ObjectHashMap;
@@ -36,15 +37,17 @@ public final class Coalescer implements AutoCloseable {
     void onUnit(Unit unit);
   }
 
+  private static final int MAX_FRAME_BYTES =
+      TcpHeaders.MAX_LINK_BYTES + TcpHeaders.IPV6_BYTES + TcpHeaders.MAX_IP_LENGTH;
+
   private final Handler handler;
-  private final Framing framing;
   private final int maxFlows;
   private final int maxUnitBytes;
   private final long maxHoldNs;
   private final Connection probe = new Connection();
   private final Object2ObjectHashMap<Connection, Run> runs = new Object2ObjectHashMap<>();
   private final ArrayDeque<Run> spares = new ArrayDeque<>();
-  private final TcpHeaders headers = new TcpHeaders();
+  private final TcpHeaders headers;
   private final Unit unit = new Unit();
   private final long[] counts = new long[EndReason.values().length];
   private @Nullable Run oldest;
@@ -54,7 +57,7 @@ public final class Coalescer implements AutoCloseable {
 
   private Coalescer(Builder builder) {
     handler = builder.handler;
-    framing = builder.framing;
+    headers = new TcpHeaders(builder.framing, MAX_FRAME_BYTES);
     maxFlows = builder.maxFlows;
     maxUnitBytes = builder.maxUnitBytes;
     maxHoldNs = builder.maxHoldNs;
@@ -74,16 +77,18 @@ public final class Coalescer implements AutoCloseable {
   public void offer(MemorySegment buffer, long offset, int length, long nowNs) {
     Objects.checkFromIndexSize(offset, length, buffer.byteSize());
     poll(nowNs);
-    if (headers.parse(framing, buffer, offset, length, length) != Verdict.OK) {
+    int present = Math.min(length, MAX_FRAME_BYTES);
+    MemorySegment.copy(buffer, ValueLayout.JAVA_BYTE, offset, headers.bytes, 0, present);
+    if (headers.parse(present, length) != Verdict.OK) {
       unit.frame(buffer, offset, length, EndReason.NOT_MERGEABLE);
       deliver(unit.payload(length, 0, 1, 0, IdRule.LINUX));
       return;
     }
-    Run run = find(buffer, offset);
+    Run run = find();
     EndReason alone = EndReason.NOT_MERGEABLE;
     if (isMergeable()) {
-      int sum = Checksum.sum(buffer, offset + headers.payloadAt, headers.payloadLength());
-      if (hasValidChecksums(buffer, offset, sum)) {
+      int sum = Checksum.sum(headers.bytes, headers.payloadAt, headers.payloadLength());
+      if (hasValidChecksums(sum)) {
         accept(run, buffer, offset, length, sum);
         return;
       }
@@ -136,8 +141,8 @@ public final class Coalescer implements AutoCloseable {
     spares.clear();
   }
 
-  private @Nullable Run find(MemorySegment buffer, long offset) {
-    probe.read(buffer, offset, headers);
+  private @Nullable Run find() {
+    probe.read(headers);
     return newest == null || newest.connection.equals(probe) ? newest : runs.get(probe);
   }
 
@@ -148,17 +153,17 @@ public final class Coalescer implements AutoCloseable {
         && (headers.ipv6 || headers.tcpAt == headers.ipAt + IPV4_BYTES);
   }
 
-  private boolean hasValidChecksums(MemorySegment buffer, long offset, int payloadSum) {
+  private boolean hasValidChecksums(int payloadSum) {
     int tcpAt = headers.tcpAt;
-    int headerSum = Checksum.sum(buffer, offset + tcpAt, headers.payloadAt - tcpAt);
+    long headerSum = Checksum.sumHeader(headers.bytes, tcpAt, headers.payloadAt);
     return Checksum.finish(headers.pseudoSum() + headers.end - tcpAt + headerSum + payloadSum) == 0
-        && (headers.ipv6 || Checksum.isValid(buffer, offset + headers.ipAt, IPV4_BYTES));
+        && (headers.ipv6 || Checksum.finish(Checksum.sumHeader(headers.bytes, headers.ipAt, tcpAt)) == 0);
   }
 
   private void accept(@Nullable Run run, MemorySegment buffer, long offset, int length, int sum) {
     if (run != null) {
-      EndReason obstacle = run.obstacle(buffer, offset, headers);
-      EndReason reason = obstacle != null ? obstacle : run.append(buffer, offset, headers, sum);
+      EndReason obstacle = run.obstacle(headers);
+      EndReason reason = obstacle != null ? obstacle : run.append(headers, sum);
       if (reason != null) {
         end(run, reason);
       }
@@ -171,16 +176,16 @@ public final class Coalescer implements AutoCloseable {
     } else if (headers.end - headers.ipAt >= maxUnitBytes) {
       pass(buffer, offset, length, EndReason.FULL);
     } else {
-      begin(buffer, offset, sum);
+      begin(sum);
     }
   }
 
-  private void begin(MemorySegment buffer, long offset, int sum) {
+  private void begin(int sum) {
     if (oldest != null && runs.size() == maxFlows) {
       end(oldest, EndReason.EVICTED);
     }
     Run run = spares.isEmpty() ? new Run(maxUnitBytes) : spares.pop();
-    run.start(buffer, offset, headers, sum);
+    run.start(headers, sum);
     run.deadlineNs = Deadlines.after(timeNs, maxHoldNs);
     runs.put(run.connection, run);
     link(newest, run);

@@ -1,7 +1,7 @@
 package io.restitch.rdma.ipoib;
 
-import static io.restitch.rdma.bytes.BigEndian.i32;
-import static io.restitch.rdma.bytes.BigEndian.i64;
+import static io.restitch.rdma.ipoib.Scratch.i32;
+import static io.restitch.rdma.ipoib.Scratch.i64;
 
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.ThreadLocalRandom;
@@ -17,14 +17,15 @@ final class Connection {
   private long destinationLow;
   private long portsAndVersion;
 
-  void read(MemorySegment buffer, long offset, TcpHeaders headers) {
-    long ip = offset + headers.ipAt;
+  void read(TcpHeaders headers) {
+    byte[] bytes = headers.bytes;
+    int ip = headers.ipAt;
     boolean ipv6 = headers.ipv6;
-    sourceHigh = i64(buffer, ip + (ipv6 ? 8 : 12)); // In IPv4, both addresses.
-    sourceLow = ipv6 ? i64(buffer, ip + 16) : 0;
-    destinationHigh = ipv6 ? i64(buffer, ip + 24) : 0;
-    destinationLow = ipv6 ? i64(buffer, ip + 32) : 0;
-    portsAndVersion = (long) i32(buffer, offset + headers.tcpAt) << 1 | (ipv6 ? 1 : 0);
+    sourceHigh = i64(bytes, ip + (ipv6 ? 8 : 12)); // In IPv4, both addresses.
+    sourceLow = ipv6 ? i64(bytes, ip + 16) : 0;
+    destinationHigh = ipv6 ? i64(bytes, ip + 24) : 0;
+    destinationLow = ipv6 ? i64(bytes, ip + 32) : 0;
+    portsAndVersion = (long) i32(bytes, headers.tcpAt) << 1 | (ipv6 ? 1 : 0);
   }
 
   @Override

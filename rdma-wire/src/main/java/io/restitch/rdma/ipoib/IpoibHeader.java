@@ -1,7 +1,7 @@
 package io.restitch.rdma.ipoib;
 
-import static io.restitch.rdma.bytes.BigEndian.u16;
-
+import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -23,31 +23,28 @@ public final class IpoibHeader {
   /** The EtherType of RARP. */
   public static final int RARP = 0x8035;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
+  private int word;
 
-  /** Creates a view of nothing. */
+  /** Creates a view whose fields are zero. */
   public IpoibHeader() {}
 
-  /** Aims the view at a header, or returns false if {@code length} is too short for one. */
+  /** Reads a header, or returns false if {@code length} is too short for one. */
   public boolean wrap(MemorySegment buffer, long offset, int length) {
-    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
     if (length < LENGTH) {
       return false;
     }
-    this.buffer = buffer;
-    this.offset = offset;
+    word = BigEndian.i32(buffer, offset);
     return true;
   }
 
   /** Returns the type of the packet that follows. */
   public int etherType() {
-    return u16(buffer, offset);
+    return word >>> 16;
   }
 
   /** Returns the reserved field, which senders zero and receivers ignore. */
   public int reserved() {
-    return u16(buffer, offset + 2);
+    return word & 0xFFFF;
   }
 
   /** Appends the header, as in {@code IPoIB IPv4}. */
@@ -69,5 +66,25 @@ public final class IpoibHeader {
       case RARP -> out.append("RARP");
       default -> out.append("type=0x").append(HexFormat.of().toHexDigits((short) etherType));
     };
+  }
+
+  /** Encodes the header. The type keeps its value from one write to the next. */
+  public static final class Writer {
+    private int etherType;
+
+    /** Creates a writer whose type is zero. */
+    public Writer() {}
+
+    /** Sets the type of the packet that follows. */
+    public Writer etherType(int etherType) {
+      this.etherType = Arguments.within("etherType", etherType, 0, 0xFFFF);
+      return this;
+    }
+
+    /** Writes the header with its reserved field zero, and returns the offset after it. */
+    public long writeTo(MemorySegment buffer, long offset) {
+      BigEndian.put32(buffer, offset, etherType << 16);
+      return offset + LENGTH;
+    }
   }
 }

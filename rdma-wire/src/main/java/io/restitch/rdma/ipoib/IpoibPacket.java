@@ -8,6 +8,7 @@ import io.restitch.rdma.capture.Frame;
 import io.restitch.rdma.capture.LinkType;
 import io.restitch.rdma.value.Gid;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,11 +47,12 @@ public final class IpoibPacket {
    * IPv6, ARP or RARP header. The payload may be only the start of the packet.
    */
   public boolean wrap(MemorySegment buffer, long offset, int length) {
+    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
     if (!header.wrap(buffer, offset, length) || header.reserved() != 0) {
       return false;
     }
     aim(header.etherType(), buffer, offset + IpoibHeader.LENGTH, length - IpoibHeader.LENGTH);
-    return isArp() || isIpv6() || (isIpv4() && Checksum.isValid(buffer, this.offset, ipv4Bytes()));
+    return isArp() || isIpv6() || (isIpv4() && ipv4AddsUp());
   }
 
   /** Aims the view at a captured frame, or returns false if it is not from an IPoIB interface. */
@@ -173,6 +175,14 @@ public final class IpoibPacket {
         && u8(buffer, offset) >> 4 == 4
         && ipv4Bytes() >= 20
         && ipv4Bytes() <= length;
+  }
+
+  private boolean ipv4AddsUp() {
+    long sum = 0;
+    for (int at = 0; at < ipv4Bytes(); at += 2) {
+      sum += u16(buffer, offset + at);
+    }
+    return Checksum.finish(sum) == 0;
   }
 
   private boolean isIpv6() {

@@ -22,8 +22,8 @@ public final class LargeSend {
   private final int minSegments;
   private final MemorySegment front;
   private final MemorySegment template;
-  private final TcpHeaders headers = new TcpHeaders();
-  private final IpoibHeaderWriter ipoib = new IpoibHeaderWriter();
+  private final TcpHeaders headers;
+  private final IpoibHeader.Writer ipoib = new IpoibHeader.Writer();
   private final BufferChain single = new BufferChain();
   private final long[] counts = new long[Verdict.values().length];
   private BufferChain frame = single;
@@ -35,7 +35,8 @@ public final class LargeSend {
     maxHeaderBytes = builder.maxHeaderBytes;
     maxPayloadBytes = builder.maxPayloadBytes;
     minSegments = builder.minSegments;
-    front = MemorySegment.ofArray(new byte[TcpHeaders.MAX_LINK_BYTES + maxHeaderBytes]);
+    headers = new TcpHeaders(framing, TcpHeaders.MAX_LINK_BYTES + maxHeaderBytes);
+    front = MemorySegment.ofArray(headers.bytes);
     template = MemorySegment.ofArray(new byte[maxHeaderBytes]);
   }
 
@@ -64,14 +65,14 @@ public final class LargeSend {
     accepted = false;
     this.frame = frame;
     this.mss = mss;
-    int present = (int) Math.min(frame.length(), front.byteSize());
+    int present = Math.min(frame.length(), TcpHeaders.MAX_LINK_BYTES + maxHeaderBytes);
     frame.copyTo(0, present, front, 0);
-    Verdict verdict = headers.parse(framing, front, 0, present, frame.length());
+    Verdict verdict = headers.parse(present, frame.length());
     if (verdict == Verdict.OK) {
       verdict = checkLimits();
     }
     if (verdict == Verdict.OK) {
-      ipoib.wrap(template, 0).etherType(headers.etherType());
+      ipoib.etherType(headers.etherType()).writeTo(template, 0);
       int length = headers.payloadAt - headers.ipAt;
       MemorySegment.copy(front, headers.ipAt, template, IpoibHeader.LENGTH, length);
       accepted = true;
@@ -141,11 +142,6 @@ public final class LargeSend {
 
   Framing framing() {
     return framing;
-  }
-
-  /** Returns the copy of the frame's first bytes that {@link #headers()} describes. */
-  MemorySegment front() {
-    return front;
   }
 
   TcpHeaders headers() {

@@ -2,6 +2,7 @@ package io.restitch.rdma.ipoib;
 
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Gid;
+import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -13,49 +14,51 @@ public final class LinkAddress {
   /** The encoded length. */
   public static final int LENGTH = 20;
 
-  static final int RELIABLE_CONNECTED = 0x80;
-  static final int UNRELIABLE_CONNECTED = 0x40;
+  private static final int RELIABLE_CONNECTED = 0x8000_0000;
+  private static final int UNRELIABLE_CONNECTED = 0x4000_0000;
+  private static final int QPN = 0xFF_FFFF;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
+  private int head;
+  private long gidHigh;
+  private long gidLow;
 
-  /** Creates a view of nothing. */
+  /** Creates a view whose fields are all zero. */
   public LinkAddress() {}
 
-  /** Aims the view at an address, or returns false if {@code length} is too short for one. */
+  /** Reads an address, or returns false if {@code length} is too short for one. */
   public boolean wrap(MemorySegment buffer, long offset, int length) {
-    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
     if (length < LENGTH) {
       return false;
     }
-    this.buffer = buffer;
-    this.offset = offset;
+    head = BigEndian.i32(buffer, offset);
+    gidHigh = BigEndian.i64(buffer, offset + 4);
+    gidLow = BigEndian.i64(buffer, offset + 12);
     return true;
   }
 
   /** Tells whether the interface accepts reliable connections. */
   public boolean reliableConnected() {
-    return (BigEndian.u8(buffer, offset) & RELIABLE_CONNECTED) != 0;
+    return (head & RELIABLE_CONNECTED) != 0;
   }
 
   /** Tells whether the interface accepts unreliable connections. */
   public boolean unreliableConnected() {
-    return (BigEndian.u8(buffer, offset) & UNRELIABLE_CONNECTED) != 0;
+    return (head & UNRELIABLE_CONNECTED) != 0;
   }
 
   /** Returns the number of the interface's UD queue pair; 0xFFFFFF in a multicast address. */
   public int qpn() {
-    return BigEndian.i32(buffer, offset) & 0xFF_FFFF;
+    return head & QPN;
   }
 
   /** Returns the first 8 bytes of the GID: the subnet prefix. */
   public long gidHigh() {
-    return BigEndian.i64(buffer, offset + 4);
+    return gidHigh;
   }
 
   /** Returns the last 8 bytes of the GID: the port's GUID. */
   public long gidLow() {
-    return BigEndian.i64(buffer, offset + 12);
+    return gidLow;
   }
 
   /** Returns the GID as a value, which outlives the buffer. */
@@ -73,5 +76,43 @@ public final class LinkAddress {
   @Override
   public String toString() {
     return appendTo(new StringBuilder()).toString();
+  }
+
+  /** Encodes the address. Fields start at zero and keep their values from one write to the next. */
+  public static final class Writer {
+    private int flags;
+    private int qpn;
+    private long gidHigh;
+    private long gidLow;
+
+    /** Creates a writer whose fields are all zero. */
+    public Writer() {}
+
+    /** Sets the kinds of connection that the interface accepts besides datagrams. */
+    public Writer connected(boolean reliable, boolean unreliable) {
+      flags = (reliable ? RELIABLE_CONNECTED : 0) | (unreliable ? UNRELIABLE_CONNECTED : 0);
+      return this;
+    }
+
+    /** Sets the number of the interface's UD queue pair. */
+    public Writer qpn(int qpn) {
+      this.qpn = Arguments.within("qpn", qpn, 0, QPN);
+      return this;
+    }
+
+    /** Sets the GID, as its first and last 8 bytes. */
+    public Writer gid(long high, long low) {
+      gidHigh = high;
+      gidLow = low;
+      return this;
+    }
+
+    /** Writes the address with its reserved bits zero, and returns the offset after it. */
+    public long writeTo(MemorySegment buffer, long offset) {
+      BigEndian.put32(buffer, offset, flags | qpn);
+      BigEndian.put64(buffer, offset + 4, gidHigh);
+      BigEndian.put64(buffer, offset + 12, gidLow);
+      return offset + LENGTH;
+    }
   }
 }

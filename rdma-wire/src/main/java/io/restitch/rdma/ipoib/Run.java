@@ -1,8 +1,8 @@
 package io.restitch.rdma.ipoib;
 
-import static io.restitch.rdma.bytes.BigEndian.i32;
-import static io.restitch.rdma.bytes.BigEndian.put16;
-import static io.restitch.rdma.bytes.BigEndian.u16;
+import static io.restitch.rdma.ipoib.Scratch.i32;
+import static io.restitch.rdma.ipoib.Scratch.put16;
+import static io.restitch.rdma.ipoib.Scratch.u16;
 import static io.restitch.rdma.ipoib.TcpHeaders.CWR;
 import static io.restitch.rdma.ipoib.TcpHeaders.FIN;
 import static io.restitch.rdma.ipoib.TcpHeaders.FLAGS;
@@ -28,7 +28,8 @@ final class Run {
   @Nullable Run newer;
 
   private final int maxUnitBytes;
-  private final MemorySegment held;
+  private final byte[] held;
+  private final MemorySegment heldView;
   private int ipAt;
   private int tcpAt;
   private int payloadAt;
@@ -46,12 +47,13 @@ final class Run {
   Run(int maxUnitBytes) {
     this.connection = new Connection();
     this.maxUnitBytes = maxUnitBytes;
-    this.held = MemorySegment.ofArray(new byte[TcpHeaders.MAX_LINK_BYTES + maxUnitBytes]);
+    this.held = new byte[TcpHeaders.MAX_LINK_BYTES + maxUnitBytes];
+    this.heldView = MemorySegment.ofArray(held);
   }
 
-  void start(MemorySegment buffer, long offset, TcpHeaders headers, int payloadSum) {
-    connection.read(buffer, offset, headers);
-    MemorySegment.copy(buffer, offset, held, 0, headers.end);
+  void start(TcpHeaders headers, int payloadSum) {
+    connection.read(headers);
+    System.arraycopy(headers.bytes, 0, held, 0, headers.end);
     ipAt = headers.ipAt;
     tcpAt = headers.tcpAt;
     payloadAt = headers.payloadAt;
@@ -60,16 +62,16 @@ final class Run {
     mss = headers.payloadLength();
     count = 1;
     flags = headers.flags();
-    nextSequence = SerialSpace.BITS_32.add(i32(buffer, offset + tcpAt + SEQUENCE), mss);
-    firstId = u16(buffer, offset + ipAt + IPV4_ID);
+    nextSequence = SerialSpace.BITS_32.add(i32(headers.bytes, tcpAt + SEQUENCE), mss);
+    firstId = u16(headers.bytes, ipAt + IPV4_ID);
     idStep = 1;
     pseudoSum = headers.pseudoSum();
     this.payloadSum = payloadSum;
   }
 
   /** Returns what keeps a valid data segment of this connection out, or null if it may join. */
-  @Nullable EndReason obstacle(MemorySegment buffer, long offset, TcpHeaders headers) {
-    if (i32(buffer, offset + headers.tcpAt + SEQUENCE) != nextSequence) {
+  @Nullable EndReason obstacle(TcpHeaders headers) {
+    if (i32(headers.bytes, headers.tcpAt + SEQUENCE) != nextSequence) {
       return EndReason.OUT_OF_SEQUENCE;
     }
     boolean matches =
@@ -78,8 +80,8 @@ final class Run {
             && headers.payloadLength() <= mss
             // CWR may start a unit but never joins one. The data offset is among these bits.
             && (headers.flags() & ~(FIN | PSH)) == (flags & ~CWR)
-            && (ipv6 ? sameIpv6(buffer, offset) : sameIpv4(buffer, offset, headers))
-            && sameTcp(buffer, offset);
+            && (ipv6 ? sameIpv6(headers) : sameIpv4(headers))
+            && sameTcp(headers);
     if (!matches) {
       return EndReason.MISMATCH;
     }
@@ -87,12 +89,12 @@ final class Run {
   }
 
   /** Adds a segment that met no obstacle, and returns why it is the last, or null. */
-  @Nullable EndReason append(MemorySegment buffer, long offset, TcpHeaders headers, int sum) {
+  @Nullable EndReason append(TcpHeaders headers, int sum) {
     int length = headers.payloadLength();
-    MemorySegment.copy(buffer, offset + payloadAt, held, end, length);
+    System.arraycopy(headers.bytes, payloadAt, held, end, length);
     payloadSum += ((end - payloadAt) & 1) == 0 ? sum : Checksum.swap(sum);
     if (count == 1 && !ipv6) {
-      idStep = idDistance(buffer, offset);
+      idStep = idDistance(headers);
     }
     end += length;
     count++;
@@ -109,52 +111,52 @@ final class Run {
       TcpHeaders.putIpLength(held, ipAt, ipv6, end - ipAt - (ipv6 ? IPV6_BYTES : 0));
       if (!ipv6) {
         put16(held, ipAt + IPV4_CHECKSUM, 0);
-        put16(held, ipAt + IPV4_CHECKSUM, Checksum.finish(Checksum.sum(held, ipAt, IPV4_BYTES)));
+        put16(held, ipAt + IPV4_CHECKSUM, Checksum.finish(Checksum.sumHeader(held, ipAt, tcpAt)));
       }
       put16(held, tcpAt + FLAGS, flags);
       put16(held, tcpAt + TCP_CHECKSUM, 0);
-      long sum = pseudoSum + end - tcpAt + Checksum.sum(held, tcpAt, payloadAt - tcpAt);
+      long sum = pseudoSum + end - tcpAt + Checksum.sumHeader(held, tcpAt, payloadAt);
       put16(held, tcpAt + TCP_CHECKSUM, Checksum.finish(sum + payloadSum));
     }
     IdRule idRule = idStep == 0 ? IdRule.FIXED : IdRule.LINUX;
-    return unit.frame(held, 0, end, reason).payload(payloadAt, end - payloadAt, count, mss, idRule);
+    return unit.frame(heldView, 0, end, reason).payload(payloadAt, end - payloadAt, count, mss, idRule);
   }
 
   /** The link header and TOS; DF and TTL; and an id that goes on as it began. */
-  private boolean sameIpv4(MemorySegment buffer, long offset, TcpHeaders headers) {
-    int distance = idDistance(buffer, offset);
+  private boolean sameIpv4(TcpHeaders headers) {
+    int distance = idDistance(headers);
     boolean idFits =
         count > 1
             ? distance == idStep * count
             : distance == 1 || (distance == 0 && headers.dontFragment());
     return idFits
-        && same(buffer, offset, 0, ipAt + 2)
-        && same(buffer, offset, ipAt + IPV4_FLAGS, ipAt + IPV4_CHECKSUM);
+        && same(headers, 0, ipAt + 2)
+        && same(headers, ipAt + IPV4_FLAGS, ipAt + IPV4_CHECKSUM);
   }
 
   /** The link header, traffic class and flow label; the hop limit; any extension headers. */
-  private boolean sameIpv6(MemorySegment buffer, long offset) {
-    return same(buffer, offset, 0, ipAt + 4)
-        && same(buffer, offset, ipAt + 6, ipAt + 10)
-        && (tcpAt == ipAt + IPV6_BYTES || same(buffer, offset, ipAt + IPV6_BYTES, tcpAt));
+  private boolean sameIpv6(TcpHeaders headers) {
+    return same(headers, 0, ipAt + 4)
+        && same(headers, ipAt + 6, ipAt + 10)
+        && (tcpAt == ipAt + IPV6_BYTES || same(headers, ipAt + IPV6_BYTES, tcpAt));
   }
 
   /** The ack number, the window, and the options. */
-  private boolean sameTcp(MemorySegment buffer, long offset) {
-    return same(buffer, offset, tcpAt + 8, tcpAt + 12)
-        && u16(buffer, offset + tcpAt + 14) == u16(held, tcpAt + 14)
-        && (payloadAt == tcpAt + TCP_BYTES || same(buffer, offset, tcpAt + TCP_BYTES, payloadAt));
+  private boolean sameTcp(TcpHeaders headers) {
+    return same(headers, tcpAt + 8, tcpAt + 12)
+        && u16(headers.bytes, tcpAt + 14) == u16(held, tcpAt + 14)
+        && (payloadAt == tcpAt + TCP_BYTES || same(headers, tcpAt + TCP_BYTES, payloadAt));
   }
 
-  private int idDistance(MemorySegment buffer, long offset) {
-    return SerialSpace.BITS_16.wrap(u16(buffer, offset + ipAt + IPV4_ID) - (long) firstId);
+  private int idDistance(TcpHeaders headers) {
+    return SerialSpace.BITS_16.wrap(u16(headers.bytes, ipAt + IPV4_ID) - (long) firstId);
   }
 
   /** Compares at least 4 bytes of the segment with the same places in the first one. */
-  private boolean same(MemorySegment buffer, long offset, int from, int to) {
-    int difference = i32(buffer, offset + to - 4) ^ i32(held, to - 4);
+  private boolean same(TcpHeaders headers, int from, int to) {
+    int difference = i32(headers.bytes, to - 4) ^ i32(held, to - 4);
     for (int at = from; at < to - 4; at += 4) {
-      difference |= i32(buffer, offset + at) ^ i32(held, at);
+      difference |= i32(headers.bytes, at) ^ i32(held, at);
     }
     return difference == 0;
   }

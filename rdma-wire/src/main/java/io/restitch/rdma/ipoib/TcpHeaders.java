@@ -1,12 +1,11 @@
 package io.restitch.rdma.ipoib;
 
-import static io.restitch.rdma.bytes.BigEndian.i64;
-import static io.restitch.rdma.bytes.BigEndian.put16;
-import static io.restitch.rdma.bytes.BigEndian.u16;
-import static io.restitch.rdma.bytes.BigEndian.u32;
-import static io.restitch.rdma.bytes.BigEndian.u8;
+import static io.restitch.rdma.ipoib.Scratch.i64;
+import static io.restitch.rdma.ipoib.Scratch.put16;
+import static io.restitch.rdma.ipoib.Scratch.u16;
+import static io.restitch.rdma.ipoib.Scratch.i32;
+import static io.restitch.rdma.ipoib.Scratch.u8;
 
-import java.lang.foreign.MemorySegment;
 
 /**
  * Finds and checks the link, IP and TCP headers of a frame. Places count from the frame's start.
@@ -60,27 +59,32 @@ final class TcpHeaders {
   /** Where the address of the pseudo-header is: with a source route, the last stop. */
   private int destinationAt;
 
-  private MemorySegment bytes = MemorySegment.NULL;
-  private long base;
+  /** The start of the frame, which the owner copies here before {@link #parse}. */
+  final byte[] bytes;
+
+  private final Framing framing;
   private int present;
 
+  TcpHeaders(Framing framing, int capacity) {
+    this.framing = framing;
+    this.bytes = Scratch.allocate(capacity);
+  }
+
   /** Reads a frame of {@code length} bytes, of which the first {@code present} are at hand. */
-  Verdict parse(Framing framing, MemorySegment buffer, long offset, int present, int length) {
-    this.bytes = buffer;
-    this.base = offset;
+  Verdict parse(int present, int length) {
     this.present = present;
     this.end = length;
     ipAt = framing == Framing.IPOIB ? IpoibHeader.LENGTH : 14;
     if (ipAt > present) {
       return Verdict.TRUNCATED;
     }
-    int type = u16(bytes, base + (framing == Framing.IPOIB ? 0 : 12));
+    int type = u16(bytes, framing == Framing.IPOIB ? 0 : 12);
     while (framing == Framing.ETHERNET && isTag(type) && ipAt < MAX_LINK_BYTES) {
       ipAt += 4;
       if (ipAt > present) {
         return Verdict.TRUNCATED;
       }
-      type = u16(bytes, base + ipAt - 2);
+      type = u16(bytes, ipAt - 2);
     }
     ipv6 = type == IpoibHeader.IPV6;
     Verdict verdict = ipv6 ? ipv6() : type == IpoibHeader.IPV4 ? ipv4() : Verdict.NOT_IP;
@@ -97,11 +101,11 @@ final class TcpHeaders {
 
   /** Returns the 16 bits that hold the data offset and the flags. */
   int flags() {
-    return u16(bytes, base + tcpAt + FLAGS);
+    return u16(bytes, tcpAt + FLAGS);
   }
 
   boolean dontFragment() {
-    return ipv6 || (u16(bytes, base + ipAt + IPV4_FLAGS) & DONT_FRAGMENT) != 0;
+    return ipv6 || (u16(bytes, ipAt + IPV4_FLAGS) & DONT_FRAGMENT) != 0;
   }
 
   /** Returns what the IP length field holds for a payload of no bytes. */
@@ -112,23 +116,16 @@ final class TcpHeaders {
   /** Returns the sum of the pseudo-header but for its length. */
   long pseudoSum() {
     if (!ipv6) {
-      return TCP + u32(bytes, base + ipAt + 12) + u32(bytes, base + destinationAt);
+      long source = Integer.toUnsignedLong(i32(bytes, ipAt + 12));
+      return TCP + source + Integer.toUnsignedLong(i32(bytes, destinationAt));
     }
-    return TCP
-        + halves(ipAt + 8)
-        + halves(ipAt + 16)
-        + halves(destinationAt)
-        + halves(destinationAt + 8);
+    long source = Checksum.sumHeader(bytes, ipAt + 8, ipAt + 24);
+    return TCP + source + Checksum.sumHeader(bytes, destinationAt, destinationAt + 16);
   }
 
-  /** Writes the length field of the IP header at {@code offset}. */
-  static void putIpLength(MemorySegment buffer, long offset, boolean ipv6, int ipLength) {
-    put16(buffer, offset + (ipv6 ? 4 : 2), ipLength);
-  }
-
-  private long halves(int at) {
-    long word = i64(bytes, base + at);
-    return (word >>> 32) + (word & 0xFFFF_FFFFL);
+  /** Writes the length field of the IP header at {@code ipAt}. */
+  static void putIpLength(byte[] bytes, int ipAt, boolean ipv6, int ipLength) {
+    put16(bytes, ipAt + (ipv6 ? 4 : 2), ipLength);
   }
 
   private static boolean isTag(int etherType) {
@@ -139,16 +136,16 @@ final class TcpHeaders {
     if (ipAt + IPV4_BYTES > present) {
       return missing(ipAt + IPV4_BYTES);
     }
-    int first = u8(bytes, base + ipAt);
+    int first = u8(bytes, ipAt);
     tcpAt = ipAt + 4 * (first & 0x0F);
     destinationAt = ipAt + 16;
     if (first >> 4 != 4 || tcpAt < ipAt + IPV4_BYTES) {
       return Verdict.MALFORMED;
     }
-    if (u8(bytes, base + ipAt + 9) != TCP) {
+    if (u8(bytes, ipAt + 9) != TCP) {
       return Verdict.NOT_TCP;
     }
-    if ((u16(bytes, base + ipAt + IPV4_FLAGS) & 0x3FFF) != 0) {
+    if ((u16(bytes, ipAt + IPV4_FLAGS) & 0x3FFF) != 0) {
       return Verdict.IP_FRAGMENT;
     }
     return tcpAt == ipAt + IPV4_BYTES ? Verdict.OK : ipv4Options();
@@ -159,14 +156,14 @@ final class TcpHeaders {
       return missing(tcpAt);
     }
     int at = ipAt + IPV4_BYTES;
-    while (at < tcpAt && u8(bytes, base + at) != 0) {
-      int type = u8(bytes, base + at);
-      int length = type == 1 ? 1 : at + 1 < tcpAt ? u8(bytes, base + at + 1) : 0;
+    while (at < tcpAt && u8(bytes, at) != 0) {
+      int type = u8(bytes, at);
+      int length = type == 1 ? 1 : at + 1 < tcpAt ? u8(bytes, at + 1) : 0;
       if ((type != 1 && length < 2) || at + length > tcpAt) {
         return Verdict.MALFORMED;
       }
       boolean route = type == LOOSE_SOURCE_ROUTE || type == STRICT_SOURCE_ROUTE;
-      if (route && length >= 7 && u8(bytes, base + at + 2) <= length) {
+      if (route && length >= 7 && u8(bytes, at + 2) <= length) {
         destinationAt = at + length - 4;
       }
       at += length;
@@ -180,13 +177,13 @@ final class TcpHeaders {
     if (tcpAt > present) {
       return missing(tcpAt);
     }
-    if (u8(bytes, base + ipAt) >> 4 != 6) {
+    if (u8(bytes, ipAt) >> 4 != 6) {
       return Verdict.MALFORMED;
     }
-    int next = u8(bytes, base + ipAt + 6);
+    int next = u8(bytes, ipAt + 6);
     while (next == HOP_BY_HOP || next == ROUTING || next == DESTINATION_OPTIONS) {
       int at = tcpAt;
-      tcpAt += at + 2 > present ? 8 : 8 + 8 * u8(bytes, base + at + 1);
+      tcpAt += at + 2 > present ? 8 : 8 + 8 * u8(bytes, at + 1);
       if (tcpAt > present) {
         return missing(tcpAt);
       }
@@ -194,15 +191,15 @@ final class TcpHeaders {
       if (verdict != Verdict.OK) {
         return verdict;
       }
-      next = u8(bytes, base + at);
+      next = u8(bytes, at);
     }
     return next == TCP ? Verdict.OK : next == FRAGMENT ? Verdict.IP_FRAGMENT : Verdict.NOT_TCP;
   }
 
   /** The checksum covers the final destination (RFC 8200, section 8.1). */
   private Verdict routing(int at) {
-    int type = u8(bytes, base + at + 2);
-    if (u8(bytes, base + at + 3) == 0) { // No stops are left.
+    int type = u8(bytes, at + 2);
+    if (u8(bytes, at + 3) == 0) { // No stops are left.
       return Verdict.OK;
     }
     if (type != 0 && type != 2 && type != 4) {
@@ -216,11 +213,11 @@ final class TcpHeaders {
   private Verdict ipv6Options(int from) {
     int at = from;
     while (at < tcpAt) {
-      int type = u8(bytes, base + at);
+      int type = u8(bytes, at);
       if (type == JUMBO_PAYLOAD || type == HOME_ADDRESS) {
         return Verdict.UNSUPPORTED_OPTION;
       }
-      at += type == 0 ? 1 : at + 1 < tcpAt ? 2 + u8(bytes, base + at + 1) : 2;
+      at += type == 0 ? 1 : at + 1 < tcpAt ? 2 + u8(bytes, at + 1) : 2;
     }
     return at == tcpAt ? Verdict.OK : Verdict.MALFORMED;
   }
@@ -236,7 +233,7 @@ final class TcpHeaders {
     if (payloadAt > present) {
       return missing(payloadAt);
     }
-    int stated = u16(bytes, base + ipAt + (ipv6 ? 4 : 2));
+    int stated = u16(bytes, ipAt + (ipv6 ? 4 : 2));
     statesLength = stated != 0;
     if (!statesLength) {
       return Verdict.OK;

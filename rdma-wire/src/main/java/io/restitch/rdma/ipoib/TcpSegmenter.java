@@ -1,9 +1,9 @@
 package io.restitch.rdma.ipoib;
 
-import static io.restitch.rdma.bytes.BigEndian.i32;
-import static io.restitch.rdma.bytes.BigEndian.put16;
-import static io.restitch.rdma.bytes.BigEndian.put32;
-import static io.restitch.rdma.bytes.BigEndian.u16;
+import static io.restitch.rdma.ipoib.Scratch.i32;
+import static io.restitch.rdma.ipoib.Scratch.put16;
+import static io.restitch.rdma.ipoib.Scratch.put32;
+import static io.restitch.rdma.ipoib.Scratch.u16;
 import static io.restitch.rdma.ipoib.TcpHeaders.CWR;
 import static io.restitch.rdma.ipoib.TcpHeaders.FIN;
 import static io.restitch.rdma.ipoib.TcpHeaders.FLAGS;
@@ -12,12 +12,14 @@ import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_ID;
 import static io.restitch.rdma.ipoib.TcpHeaders.PSH;
 import static io.restitch.rdma.ipoib.TcpHeaders.SEQUENCE;
 import static io.restitch.rdma.ipoib.TcpHeaders.TCP_CHECKSUM;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.restitch.reassembly.Position;
 import io.restitch.reassembly.Segmenter;
 import io.restitch.sequencing.SerialSpace;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import org.agrona.BitUtil;
 
 /**
  * Cuts a {@link LargeSend} into finished TCP segments, as an adapter or Linux's GSO would: a
@@ -38,9 +40,10 @@ public final class TcpSegmenter {
   private final IdRule idRule;
   private final Segmenter payload = new Segmenter();
 
-  /** The headers that every segment starts from, with zeros in the fields that vary. */
-  private MemorySegment template = MemorySegment.NULL;
+  /** The segment being built. Of its headers, only the fields that vary are written each time. */
+  private byte[] segment = new byte[0];
 
+  private MemorySegment segmentView = MemorySegment.NULL;
   private int headerLength;
   private int ipAt;
   private int tcpAt;
@@ -81,10 +84,16 @@ public final class TcpSegmenter {
     headerLength = ipAt + headers.payloadAt - headers.ipAt;
     ipv6 = headers.ipv6;
     emptyIpLength = headers.emptyIpLength();
-    if (template.byteSize() < headerLength) {
-      template = MemorySegment.ofArray(new byte[(int) send.front().byteSize()]);
+    int longest = headerLength + Math.min(send.mss(), send.payloadLength());
+    if (segment.length < longest + Long.BYTES) {
+      segment = Scratch.allocate(BitUtil.findNextPositivePowerOfTwo(longest));
+      segmentView = MemorySegment.ofArray(segment);
     }
-    MemorySegment.copy(ipoib ? send.template() : send.front(), 0, template, 0, headerLength);
+    if (ipoib) {
+      MemorySegment.copy(send.template(), JAVA_BYTE, 0, segment, 0, headerLength);
+    } else {
+      System.arraycopy(headers.bytes, 0, segment, 0, headerLength);
+    }
     prepareIp(headers);
     prepareTcp(headers);
     return this;
@@ -114,53 +123,52 @@ public final class TcpSegmenter {
   /** Writes the segment, to memory apart from the frame's, and returns its {@link #length()}. */
   public int writeTo(MemorySegment target, long offset) {
     int payloadLength = payload.length();
-    Objects.checkFromIndexSize(offset, headerLength + payloadLength, target.byteSize());
-    MemorySegment.copy(template, 0, target, offset, headerLength);
-    payload.copyTo(target, offset + headerLength);
-    finishIp(target, offset + ipAt, emptyIpLength + payloadLength);
-    int payloadSum = Checksum.sum(target, offset + headerLength, payloadLength);
-    finishTcp(target, offset + tcpAt, tcpSum + payloadLength + payloadSum);
+    payload.copyTo(segmentView, headerLength);
+    finishIp(emptyIpLength + payloadLength);
+    finishTcp(tcpSum + payloadLength + Checksum.sum(segment, headerLength, payloadLength));
+    MemorySegment.copy(segment, 0, target, JAVA_BYTE, offset, headerLength + payloadLength);
     return headerLength + payloadLength;
   }
 
+  /** Sums the fields that all segments share, with zeros in the others. */
   private void prepareIp(TcpHeaders headers) {
     if (ipv6) {
       return;
     }
-    firstId = u16(template, ipAt + IPV4_ID);
+    firstId = u16(segment, ipAt + IPV4_ID);
     idStep = idRule == IdRule.FIXED && headers.dontFragment() ? 0 : 1;
-    TcpHeaders.putIpLength(template, ipAt, false, 0);
-    put16(template, ipAt + IPV4_ID, 0);
-    put16(template, ipAt + IPV4_CHECKSUM, 0);
-    ipSum = Checksum.sum(template, ipAt, tcpAt - ipAt);
+    TcpHeaders.putIpLength(segment, ipAt, false, 0);
+    put16(segment, ipAt + IPV4_ID, 0);
+    put16(segment, ipAt + IPV4_CHECKSUM, 0);
+    ipSum = Checksum.sumHeader(segment, ipAt, tcpAt);
   }
 
   private void prepareTcp(TcpHeaders headers) {
-    firstSequence = i32(template, tcpAt + SEQUENCE);
+    firstSequence = i32(segment, tcpAt + SEQUENCE);
     flags = headers.flags();
-    put32(template, tcpAt + SEQUENCE, 0);
-    put16(template, tcpAt + FLAGS, 0);
-    put16(template, tcpAt + TCP_CHECKSUM, 0);
+    put32(segment, tcpAt + SEQUENCE, 0);
+    put16(segment, tcpAt + FLAGS, 0);
+    put16(segment, tcpAt + TCP_CHECKSUM, 0);
     int tcpBytes = headerLength - tcpAt;
-    tcpSum = headers.pseudoSum() + tcpBytes + Checksum.sum(template, tcpAt, tcpBytes);
+    tcpSum = headers.pseudoSum() + tcpBytes + Checksum.sumHeader(segment, tcpAt, headerLength);
   }
 
-  private void finishIp(MemorySegment target, long ip, int ipLength) {
-    TcpHeaders.putIpLength(target, ip, ipv6, ipLength);
+  private void finishIp(int ipLength) {
+    TcpHeaders.putIpLength(segment, ipAt, ipv6, ipLength);
     if (!ipv6) {
       int id = (firstId + idStep * payload.index()) & (idRule == IdRule.LSO_V2 ? 0x7FFF : 0xFFFF);
-      put16(target, ip + IPV4_ID, id);
-      put16(target, ip + IPV4_CHECKSUM, Checksum.finish(ipSum + ipLength + id));
+      put16(segment, ipAt + IPV4_ID, id);
+      put16(segment, ipAt + IPV4_CHECKSUM, Checksum.finish(ipSum + ipLength + id));
     }
   }
 
-  private void finishTcp(MemorySegment target, long tcp, long sum) {
+  private void finishTcp(long sum) {
     Position position = payload.position();
     int own = flags & ~((position.starts() ? 0 : CWR) | (position.ends() ? 0 : FIN | PSH));
     int sequence = SerialSpace.BITS_32.add(firstSequence, payload.messageOffset());
-    put32(target, tcp + SEQUENCE, sequence);
-    put16(target, tcp + FLAGS, own);
+    put32(segment, tcpAt + SEQUENCE, sequence);
+    put16(segment, tcpAt + FLAGS, own);
     put16(
-        target, tcp + TCP_CHECKSUM, Checksum.finish(sum + Integer.toUnsignedLong(sequence) + own));
+        segment, tcpAt + TCP_CHECKSUM, Checksum.finish(sum + Integer.toUnsignedLong(sequence) + own));
   }
 }
