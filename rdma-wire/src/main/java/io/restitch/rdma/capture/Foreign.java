@@ -3,12 +3,14 @@ package io.restitch.rdma.capture;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 
 /** Says what a file is when it is no capture that can be read, and what to do about it. */
 final class Foreign {
   private static final int HEAD_BYTES = 262;
+  private static final int LONGEST_MAGIC_BYTES = 24;
   private static final String CONVERT = " capture; convert it with editcap -F pcapng";
   private static final String EXTRACT = " archive; extract the capture from it first";
 
@@ -32,12 +34,12 @@ final class Foreign {
           new Signature(0, "TRSNIFF data", "a Sniffer" + CONVERT),
           new Signature(0, "\177ver", "a Peek" + CONVERT),
           new Signature(0, "version https://git-lfs", "a Git LFS pointer; run git lfs pull"),
-          new Signature(0, "\n\n\n", "text, or pcapng whose line ends were converted"),
           new Signature(0, "\r\n\r\r\n", "pcapng whose line ends were converted as if text"));
 
   private Foreign() {}
 
-  static CaptureException explain(Window window, boolean inflated) {
+  static CaptureException explain(Window window, boolean inflated) throws IOException {
+    window.require(LONGEST_MAGIC_BYTES); // A slow pipe may have given less so far.
     int length = Math.min(window.available(), HEAD_BYTES);
     byte[] head = window.segment().asSlice(window.start(), length).toArray(JAVA_BYTE);
     String subject = inflated ? "The content of the gzip data" : "The input";

@@ -14,7 +14,7 @@ final class Checksum {
   /** Returns the folded sum of a range in an array from {@link Scratch#allocate}. */
   static int sum(byte[] bytes, int from, int length) {
     int whole = length & ~7;
-    long tail = (long) WORD.get(bytes, from + whole) & ~(-1L << 8 * (length & 7));
+    long tail = (long) WORD.get(bytes, from + whole) & ~(-1L << (8 * (length & 7)));
     // One sum with no carry between steps is what the compiler turns into vector instructions.
     long sum = 0;
     for (int i = 0; i < whole; i += 8) {

@@ -157,7 +157,8 @@ public final class Coalescer implements AutoCloseable {
     int tcpAt = headers.tcpAt;
     long headerSum = Checksum.sumHeader(headers.bytes, tcpAt, headers.payloadAt);
     return Checksum.finish(headers.pseudoSum() + headers.end - tcpAt + headerSum + payloadSum) == 0
-        && (headers.ipv6 || Checksum.finish(Checksum.sumHeader(headers.bytes, headers.ipAt, tcpAt)) == 0);
+        && (headers.ipv6
+            || Checksum.finish(Checksum.sumHeader(headers.bytes, headers.ipAt, tcpAt)) == 0);
   }
 
   private void accept(@Nullable Run run, MemorySegment buffer, long offset, int length, int sum) {

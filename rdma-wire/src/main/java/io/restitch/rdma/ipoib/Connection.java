@@ -3,7 +3,6 @@ package io.restitch.rdma.ipoib;
 import static io.restitch.rdma.ipoib.Scratch.i32;
 import static io.restitch.rdma.ipoib.Scratch.i64;
 
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.ThreadLocalRandom;
 import org.agrona.collections.Hashing;
 

@@ -4,7 +4,6 @@ import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 import java.util.HexFormat;
-import java.util.Objects;
 
 /** A reusable view of the 4 bytes before every IPoIB packet (RFC 4391, section 6). */
 public final class IpoibHeader {

@@ -4,7 +4,6 @@ import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Gid;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
-import java.util.Objects;
 
 /**
  * A reusable view of the 20-byte address of an IPoIB interface: flags, a queue pair number and a

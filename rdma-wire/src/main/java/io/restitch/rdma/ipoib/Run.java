@@ -6,7 +6,6 @@ import static io.restitch.rdma.ipoib.Scratch.u16;
 import static io.restitch.rdma.ipoib.TcpHeaders.CWR;
 import static io.restitch.rdma.ipoib.TcpHeaders.FIN;
 import static io.restitch.rdma.ipoib.TcpHeaders.FLAGS;
-import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_BYTES;
 import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_CHECKSUM;
 import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_FLAGS;
 import static io.restitch.rdma.ipoib.TcpHeaders.IPV4_ID;
@@ -119,7 +118,8 @@ final class Run {
       put16(held, tcpAt + TCP_CHECKSUM, Checksum.finish(sum + payloadSum));
     }
     IdRule idRule = idStep == 0 ? IdRule.FIXED : IdRule.LINUX;
-    return unit.frame(heldView, 0, end, reason).payload(payloadAt, end - payloadAt, count, mss, idRule);
+    return unit.frame(heldView, 0, end, reason)
+        .payload(payloadAt, end - payloadAt, count, mss, idRule);
   }
 
   /** The link header and TOS; DF and TTL; and an id that goes on as it began. */

@@ -12,9 +12,12 @@ import java.lang.invoke.VarHandle;
  * kinds of memory segment an application uses, and what was checked cannot change afterwards.
  */
 final class Scratch {
-  private static final VarHandle CHAR = MethodHandles.byteArrayViewVarHandle(char[].class, BIG_ENDIAN);
-  private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, BIG_ENDIAN);
-  private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, BIG_ENDIAN);
+  private static final VarHandle CHAR =
+      MethodHandles.byteArrayViewVarHandle(char[].class, BIG_ENDIAN);
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, BIG_ENDIAN);
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, BIG_ENDIAN);
 
   private Scratch() {}
 

@@ -1,11 +1,9 @@
 package io.restitch.rdma.ipoib;
 
-import static io.restitch.rdma.ipoib.Scratch.i64;
+import static io.restitch.rdma.ipoib.Scratch.i32;
 import static io.restitch.rdma.ipoib.Scratch.put16;
 import static io.restitch.rdma.ipoib.Scratch.u16;
-import static io.restitch.rdma.ipoib.Scratch.i32;
 import static io.restitch.rdma.ipoib.Scratch.u8;
-
 
 /**
  * Finds and checks the link, IP and TCP headers of a frame. Places count from the frame's start.

@@ -169,6 +169,8 @@ public final class TcpSegmenter {
     put32(segment, tcpAt + SEQUENCE, sequence);
     put16(segment, tcpAt + FLAGS, own);
     put16(
-        segment, tcpAt + TCP_CHECKSUM, Checksum.finish(sum + Integer.toUnsignedLong(sequence) + own));
+        segment,
+        tcpAt + TCP_CHECKSUM,
+        Checksum.finish(sum + Integer.toUnsignedLong(sequence) + own));
   }
 }
