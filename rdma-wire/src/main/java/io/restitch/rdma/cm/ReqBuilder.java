@@ -1,14 +1,10 @@
 package io.restitch.rdma.cm;
 
-import io.restitch.rdma.value.Bytes;
 import io.restitch.rdma.value.PathMtu;
 
 /** The fields of a {@link Req} for RC, UC or XRC. Those of RD take the record's constructor. */
-public final class ReqBuilder {
+public final class ReqBuilder extends HandshakeBuilder<ReqBuilder> {
   private final ServiceId serviceId;
-  private final int localCommId;
-  private final int localQp;
-  private final int startingPsn;
   private int pathMtu = PathMtu.code(1024);
   private int pkey = 0xFFFF;
   private int transportServiceType;
@@ -19,19 +15,10 @@ public final class ReqBuilder {
   private int rnrRetryCount = 7;
   private CmPath primaryPath = CmPath.NONE;
   private CmPath alternatePath = CmPath.NONE;
-  private long localCaGuid;
-  private int responderResources;
-  private int initiatorDepth;
-  private boolean srq;
-  private boolean endToEndFlowControl;
-  private int vendorId;
-  private Bytes privateData = Bytes.EMPTY;
 
   ReqBuilder(ServiceId serviceId, int localCommId, int localQp, int startingPsn) {
+    super(localCommId, localQp, startingPsn);
     this.serviceId = serviceId;
-    this.localCommId = localCommId;
-    this.localQp = localQp;
-    this.startingPsn = startingPsn;
   }
 
   /** Sets the path MTU: 256, 512, 1024 (the default), 2048 or 4096. */
@@ -79,43 +66,6 @@ public final class ReqBuilder {
     return this;
   }
 
-  /** Sets the GUID of the sender's adapter. */
-  public ReqBuilder localCaGuid(long localCaGuid) {
-    this.localCaGuid = localCaGuid;
-    return this;
-  }
-
-  /** Sets how many READs and atomics the sender serves, and has outstanding, at once. */
-  public ReqBuilder reads(int responderResources, int initiatorDepth) {
-    this.responderResources = responderResources;
-    this.initiatorDepth = initiatorDepth;
-    return this;
-  }
-
-  /** Says whether the queue pair uses a shared receive queue. */
-  public ReqBuilder srq(boolean srq) {
-    this.srq = srq;
-    return this;
-  }
-
-  /** Says whether the sender gives end-to-end credits. */
-  public ReqBuilder endToEndFlowControl(boolean endToEndFlowControl) {
-    this.endToEndFlowControl = endToEndFlowControl;
-    return this;
-  }
-
-  /** Sets the vendor for enhanced connection establishment. */
-  public ReqBuilder vendorId(int vendorId) {
-    this.vendorId = vendorId;
-    return this;
-  }
-
-  /** Sets the private data. For an IP service, see {@link IpHeader#followedBy}. */
-  public ReqBuilder privateData(Bytes privateData) {
-    this.privateData = privateData;
-    return this;
-  }
-
   /** Creates the message, or throws if a value does not fit its field. */
   public Req build() {
     return new Req(
@@ -146,5 +96,10 @@ public final class ReqBuilder {
         alternatePath,
         /* sapSupported= */ false,
         privateData);
+  }
+
+  @Override
+  ReqBuilder self() {
+    return this;
   }
 }
