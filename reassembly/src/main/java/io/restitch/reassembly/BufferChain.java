@@ -76,6 +76,10 @@ public final class BufferChain {
   public void copyTo(int from, int length, MemorySegment target, long targetOffset) {
     Objects.checkFromIndexSize(from, length, length());
     Objects.checkFromIndexSize(targetOffset, length, target.byteSize());
+    if (count == 1) {
+      MemorySegment.copy(buffers[0], offsets[0] + from, target, targetOffset, length);
+      return;
+    }
     for (int piece = pieceAt(from), done = 0; done < length; piece++) {
       int skipped = from + done - starts[piece];
       int step = Math.min(length - done, length(piece) - skipped);
