@@ -23,8 +23,6 @@ public class IpoibHeaderBenchmark {
   private final MemorySegment buffer = Arena.ofAuto().allocate(64);
   private final IpoibHeader header = new IpoibHeader();
   private final LinkAddress address = new LinkAddress();
-  private final IpoibHeader.Writer headerWriter = new IpoibHeader.Writer();
-  private final LinkAddress.Writer addressWriter = new LinkAddress.Writer();
 
   public long offset = 8;
   public int etherType = IpoibHeader.ARP;
@@ -63,8 +61,8 @@ public class IpoibHeaderBenchmark {
   @Benchmark
   @Versus(peers = "encodeByHand", target = 0.8)
   public void encode() {
-    long next = headerWriter.etherType(etherType).writeTo(buffer, offset);
-    addressWriter.connected(true, false).qpn(qpn).gid(~gid, gid).writeTo(buffer, next);
+    long next = new IpoibHeader.Writer().etherType(etherType).writeTo(buffer, offset);
+    new LinkAddress.Writer().connected(true, false).qpn(qpn).gid(~gid, gid).writeTo(buffer, next);
   }
 
   @Benchmark

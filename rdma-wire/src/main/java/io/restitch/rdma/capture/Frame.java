@@ -34,7 +34,7 @@ public final class Frame {
   private int interfaceId;
   private long number;
   private long timeNs;
-  private long offset;
+  private int offset;
   private int capturedLength;
   private int wireLength;
 
@@ -47,17 +47,17 @@ public final class Frame {
     this.linkTypeCode = linkTypeCode;
   }
 
-  /** Becomes the next frame. A stated wire length that cannot be true is not believed. */
-  void next(MemorySegment buffer, long offset, int capturedLength, int wireLength, long timeNs) {
-    if (this.buffer != buffer) {
-      this.buffer = buffer;
+  /** Becomes the next frame, {@code at} bytes into the window. A wire length too low is raised. */
+  void next(Window window, int at, int capturedLength, int wireLength, long timeNs) {
+    if (buffer != window.segment()) {
+      buffer = window.segment();
     }
     this.number++;
-    this.offset = offset;
+    this.offset = window.start() + at;
     this.capturedLength = capturedLength;
     this.wireLength = Math.max(wireLength, capturedLength);
     this.timeNs = timeNs;
-    layers.strip(linkType, buffer, offset, capturedLength, this.wireLength);
+    layers.strip(linkType, window.bigEndian(), offset, capturedLength, this.wireLength);
   }
 
   /** Returns the frame's place in the capture, from 1. */

@@ -1,13 +1,11 @@
 package io.restitch.rdma.capture;
 
-import static io.restitch.rdma.bytes.BigEndian.u16;
-import static io.restitch.rdma.bytes.BigEndian.u8;
-
-import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 
 /**
  * Walks a frame from its first link header to its network-layer packet. Each step takes one header
- * off the front, so the walk ends within the frame's length however its layers nest.
+ * off the front, so the walk ends within the frame's length however its layers nest. It reads
+ * through a big-endian {@link ByteBuffer}, which unlike a memory segment is fast in a cold JVM.
  */
 final class LinkLayers {
   private static final int VLAN = 0x8100;
@@ -25,12 +23,12 @@ final class LinkLayers {
   private static final int GRE_ROUTING_OR_VERSION = 0x4007;
 
   private int etherType;
-  private long offset;
+  private int offset;
   private int capturedLength;
   private int wireLength;
   private boolean ipoib;
 
-  void strip(LinkType link, MemorySegment bytes, long offset, int capturedLength, int wireLength) {
+  void strip(LinkType link, ByteBuffer bytes, int offset, int capturedLength, int wireLength) {
     this.offset = offset;
     this.capturedLength = capturedLength;
     this.wireLength = wireLength;
@@ -52,7 +50,7 @@ final class LinkLayers {
     return etherType;
   }
 
-  long offset() {
+  int offset() {
     return offset;
   }
 
@@ -68,7 +66,7 @@ final class LinkLayers {
     return ipoib;
   }
 
-  private int otherLink(LinkType link, MemorySegment bytes) {
+  private int otherLink(LinkType link, ByteBuffer bytes) {
     return switch (link) {
       case SLL -> cooked(bytes, 16, 14, 2);
       case SLL2 -> cooked(bytes, 20, 0, 8);
@@ -83,16 +81,16 @@ final class LinkLayers {
     };
   }
 
-  private int ethernet(MemorySegment bytes) {
+  private int ethernet(ByteBuffer bytes) {
     return header(bytes, 14, 12);
   }
 
-  private int cooked(MemorySegment bytes, int length, int typeAt, int hardwareAt) {
+  private int cooked(ByteBuffer bytes, int length, int typeAt, int hardwareAt) {
     ipoib = capturedLength >= length && u16(bytes, offset + hardwareAt) == ARPHRD_INFINIBAND;
     return header(bytes, length, typeAt);
   }
 
-  private int rawIp(MemorySegment bytes) {
+  private int rawIp(ByteBuffer bytes) {
     if (capturedLength == 0) {
       return Frame.TRUNCATED;
     }
@@ -100,7 +98,7 @@ final class LinkLayers {
     return version == 4 ? Frame.IPV4 : version == 6 ? Frame.IPV6 : Frame.UNKNOWN;
   }
 
-  private int erf(MemorySegment bytes) {
+  private int erf(ByteBuffer bytes) {
     if (!skip(16)) {
       return Frame.TRUNCATED;
     }
@@ -131,7 +129,7 @@ final class LinkLayers {
     };
   }
 
-  private int tags(MemorySegment bytes, int outerType) {
+  private int tags(ByteBuffer bytes, int outerType) {
     int type = outerType;
     while (type == VLAN || type == QINQ || type == OLD_QINQ) {
       type = header(bytes, 4, 2);
@@ -140,7 +138,7 @@ final class LinkLayers {
   }
 
   /** Returns the length of an IP header that a GRE header follows, or else 0. */
-  private int greStart(MemorySegment bytes, int type) {
+  private int greStart(ByteBuffer bytes, int type) {
     if (type == Frame.IPV4 && capturedLength >= 20 && u8(bytes, offset + 9) == PROTOCOL_GRE) {
       int length = (u8(bytes, offset) & 0x0F) * 4;
       boolean laterFragment = (u16(bytes, offset + 6) & 0x1FFF) != 0;
@@ -152,7 +150,7 @@ final class LinkLayers {
   }
 
   /** Takes off the IP, GRE and ERSPAN headers of port mirrors. Other GRE packets stay whole. */
-  private int mirrored(MemorySegment bytes, int outerType) {
+  private int mirrored(ByteBuffer bytes, int outerType) {
     int type = outerType;
     for (int gre = greStart(bytes, type); gre > 0; gre = greStart(bytes, type)) {
       if (capturedLength < gre + 4) {
@@ -181,7 +179,7 @@ final class LinkLayers {
     return type;
   }
 
-  private int erspan(MemorySegment bytes, int protocol, boolean sequenced) {
+  private int erspan(ByteBuffer bytes, int protocol, boolean sequenced) {
     if (protocol != ERSPAN_III) {
       boolean typeII = protocol == ERSPAN_I_OR_II && sequenced;
       return skip(typeII ? 8 : 0) ? ethernet(bytes) : Frame.TRUNCATED;
@@ -199,7 +197,7 @@ final class LinkLayers {
   }
 
   /** Returns the length that an IP header or GRH gives its packet, or else 0. */
-  private int statedLength(MemorySegment bytes, int type) {
+  private int statedLength(ByteBuffer bytes, int type) {
     if (capturedLength < 6) {
       return 0;
     }
@@ -211,7 +209,7 @@ final class LinkLayers {
   }
 
   /** Takes off a header of fixed length and returns the EtherType in it. */
-  private int header(MemorySegment bytes, int length, int typeAt) {
+  private int header(ByteBuffer bytes, int length, int typeAt) {
     return skip(length) ? u16(bytes, offset - length + typeAt) : Frame.TRUNCATED;
   }
 
@@ -229,5 +227,13 @@ final class LinkLayers {
   private void resize(int length) {
     capturedLength = Math.min(capturedLength, length);
     wireLength = length;
+  }
+
+  private static int u8(ByteBuffer bytes, int at) {
+    return bytes.get(at) & 0xFF;
+  }
+
+  private static int u16(ByteBuffer bytes, int at) {
+    return bytes.getChar(at);
   }
 }

@@ -54,7 +54,7 @@ final class Pcap extends Format {
     }
     require(headerBytes + captured, "a record");
     long timeNs = window.u32(0) * NS_PER_SECOND + window.u32(4) * nsPerTick;
-    frame.next(window.segment(), (long) window.start() + headerBytes, captured, wire, timeNs);
+    frame.next(window, headerBytes, captured, wire, timeNs);
     window.advance(headerBytes + captured);
     return true;
   }

@@ -90,15 +90,14 @@ final class Pcapng extends Format {
       throw damaged("a frame claims " + captured + " bytes in a block of " + length);
     }
     long timeNs = select(interfaceId).timeNs(window.u32(12) << 32 | window.u32(16));
-    frame.next(window.segment(), window.start() + 28L, (int) captured, window.i32(24), timeNs);
+    frame.next(window, 28, (int) captured, window.i32(24), timeNs);
   }
 
   /** A simple packet has no time, so it keeps that of the frame before it. */
   private void simplePacket(int length) throws CaptureException {
     atLeast(16, length, "a simple packet block");
     long captured = Math.min(Math.min(window.u32(8), select(0).snapLength), length - 16);
-    frame.next(
-        window.segment(), window.start() + 12L, (int) captured, window.i32(8), frame.timeNs());
+    frame.next(window, 12, (int) captured, window.i32(8), frame.timeNs());
   }
 
   private Interface select(long id) throws CaptureException {

@@ -11,6 +11,11 @@ interface Source extends Closeable {
   /** Returns a buffer that {@link #read} accepts. */
   ByteBuffer allocate(int capacity);
 
+  /** Returns how many bytes there are, as far as that is known. */
+  default long expectedBytes() throws IOException {
+    return Long.MAX_VALUE;
+  }
+
   /** Adds what is at hand to the buffer, waiting only for the first byte; or returns -1. */
   int read(ByteBuffer into) throws IOException;
 
@@ -25,6 +30,11 @@ interface Source extends Closeable {
     @Override
     public ByteBuffer allocate(int capacity) {
       return ByteBuffer.allocateDirect(capacity);
+    }
+
+    @Override
+    public long expectedBytes() throws IOException {
+      return channel.size();
     }
 
     @Override

@@ -11,18 +11,22 @@ import java.nio.ByteOrder;
  * processor's cache. It grows only for a longer record, and only as that record's bytes arrive.
  */
 final class Window implements Closeable {
-  private static final int INITIAL_BYTES = 256 * 1024;
+  private static final int LEAST_BYTES = 4096;
+  private static final int USUAL_BYTES = 256 * 1024;
 
   private final Source source;
   private ByteBuffer bytes;
+  private ByteBuffer bigEndian;
   private MemorySegment segment;
   private int start;
   private int end;
   private long bytesRead;
 
-  Window(Source source) {
+  Window(Source source) throws IOException {
     this.source = source;
-    this.bytes = source.allocate(INITIAL_BYTES);
+    // Native memory waits for the collector, so many small files must not take much each.
+    this.bytes = source.allocate(Math.clamp(source.expectedBytes(), LEAST_BYTES, USUAL_BYTES));
+    this.bigEndian = bytes.duplicate();
     this.segment = MemorySegment.ofBuffer(bytes);
   }
 
@@ -47,6 +51,11 @@ final class Window implements Closeable {
   /** Returns the memory that holds the unread bytes until the next {@link #require}. */
   MemorySegment segment() {
     return segment;
+  }
+
+  /** Returns the same memory as {@link #segment()}, in network byte order. */
+  ByteBuffer bigEndian() {
+    return bigEndian;
   }
 
   /** Returns where in {@link #segment()} the unread bytes start. */
@@ -116,7 +125,9 @@ final class Window implements Closeable {
   }
 
   private void grow() {
-    ByteBuffer larger = source.allocate(2 * end).order(bytes.order());
+    ByteBuffer larger =
+        source.allocate(Math.min(2 * end, Format.MAX_RECORD_BYTES)).order(bytes.order());
+    bigEndian = larger.duplicate();
     segment = MemorySegment.ofBuffer(larger);
     bytes = larger.put(0, bytes, 0, end);
   }
