@@ -4,13 +4,13 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** Orders of arrival that are too long for a branch predictor to learn. */
-final class Shuffles {
+public final class Shuffles {
   static final int LENGTH = 1 << 16;
 
   private Shuffles() {}
 
   /** Returns the numbers below {@link #LENGTH}, shuffled within consecutive blocks. */
-  static int[] inBlocksOf(int block) {
+  public static int[] inBlocksOf(int block) {
     var random = new SplittableRandom(block);
     int[] order = IntStream.range(0, LENGTH).toArray();
     for (int i = 0; i < LENGTH; i++) {
