@@ -105,6 +105,56 @@
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
+        <!-- The libraries' sources and Javadoc jars come at verify, which keeps a plain package quick. -->
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.3</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <quiet>true</quiet>
+            <additionalOptions>--no-fonts</additionalOptions>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <!-- Mutation testing, with Maven on JDK 25: see docs/testing.md. -->
+          <groupId>org.pitest</groupId>
+          <artifactId>pitest-maven</artifactId>
+          <version>1.30.2</version>
+          <dependencies>
+            <dependency>
+              <groupId>org.pitest</groupId>
+              <artifactId>pitest-junit5-plugin</artifactId>
+              <version>1.2.3</version>
+            </dependency>
+          </dependencies>
+          <configuration>
+            <mutationThreshold>90</mutationThreshold>
+            <outputFormats>HTML,CSV</outputFormats>
+            <jvmArgs>-Xmx1g</jvmArgs>
+          </configuration>
+        </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
@@ -196,6 +246,7 @@
               <java>
                 <includes>
                   <include>src/**/*.java</include>
+                  <include>standalone/src/**/*.java</include>
                   <include>testing/**/*.java</include>
                 </includes>
                 <googleJavaFormat>

@@ -12,8 +12,8 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * Handles shuffled in blocks, put back in order. Times are for a handle. The runner
- * runs the same order through UCX's list.
+ * Handles shuffled in blocks, put back in order. Times are for a handle. The runner runs the same
+ * order through UCX's list.
  */
 @State(Scope.Thread)
 @OperationsPerInvocation(Shuffles.LENGTH)

@@ -9,9 +9,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import org.openjdk.jmh.results.Result;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -23,6 +22,7 @@ import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.BenchmarkList;
 import org.openjdk.jmh.runner.BenchmarkListEntry;
@@ -116,9 +116,11 @@ final class JmhComparisons {
         continue;
       }
       String params = paramsOf(ours);
-      String type = lastPart(ours.getParams().getBenchmark().replaceFirst("(Benchmark)?\\.\\w+$", ""));
+      String type =
+          lastPart(ours.getParams().getBenchmark().replaceFirst("(Benchmark)?\\.\\w+$", ""));
       String work = (type + "." + method.getName() + " " + params).strip();
-      double allocated = median(Objects.requireNonNull(ours.getSecondaryResults().get("gc.alloc.rate.norm")));
+      double allocated =
+          median(Objects.requireNonNull(ours.getSecondaryResults().get("gc.alloc.rate.norm")));
       int before = rows.size();
       for (Versus versus : versus(method)) {
         if (versus.when().isEmpty() || List.of(params.split(" ", -1)).contains(versus.when())) {
@@ -128,7 +130,9 @@ final class JmhComparisons {
                   .filter(result -> paramsOf(result).equals(params))
                   .min(comparingDouble(JmhComparisons::timeOf))
                   .orElseThrow();
-          rows.add(new Row(work, timeOf(ours), methodOf(peer), timeOf(peer), allocated, versus.target()));
+          rows.add(
+              new Row(
+                  work, timeOf(ours), methodOf(peer), timeOf(peer), allocated, versus.target()));
         }
       }
       if (rows.size() == before) {

@@ -16,7 +16,9 @@ record Row(
     String work, double oursNs, String peer, double peerNs, double allocatedBytes, double target) {
   private static final String LAYOUT = "%-58s %9s  %-24s %9s %8s %7s %7s  %s";
   static final String HEADING =
-      LAYOUT.formatted("work", "ours", "peer", "its time", "ratio", "bytes", "target", "").stripTrailing();
+      LAYOUT
+          .formatted("work", "ours", "peer", "its time", "ratio", "bytes", "target", "")
+          .stripTrailing();
 
   /** JMH's own set-up shows as a fraction of a byte; the smallest object takes sixteen. */
   private static final double NO_GARBAGE_BYTES = 1;
@@ -25,7 +27,9 @@ record Row(
     return peerNs / oursNs;
   }
 
-  /** Tells whether the ratio reaches the target with no garbage. A peer that did not run is short. */
+  /**
+   * Tells whether the ratio reaches the target with no garbage. A peer that did not run is short.
+   */
   boolean isMet() {
     return ratio() >= target && !(allocatedBytes >= NO_GARBAGE_BYTES);
   }

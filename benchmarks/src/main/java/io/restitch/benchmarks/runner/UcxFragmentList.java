@@ -28,15 +28,21 @@ final class UcxFragmentList {
       System.err.println("UCX's list needs gcc and libucx-dev: " + e.getMessage());
     }
     double target = TARGETS.getOrDefault(block, 0.0);
-    report.accept(new Row(ours.work(), ours.oursNs(), "ucs_frag_list", peerNs, ours.allocatedBytes(), target));
+    report.accept(
+        new Row(
+            ours.work(), ours.oursNs(), "ucs_frag_list", peerNs, ours.allocatedBytes(), target));
   }
 
-  private static double time(int block, Path root, Path scratch) throws IOException, InterruptedException {
+  private static double time(int block, Path root, Path scratch)
+      throws IOException, InterruptedException {
     String source = root.resolve("benchmarks/src/main/c/ucx-frag-list.c").toString();
     String program = scratch.resolve("ucx-frag-list").toString();
-    Programs.output(new ProcessBuilder("gcc", "-O3", "-march=native", "-o", program, source, "-lucs"));
+    Programs.output(
+        new ProcessBuilder("gcc", "-O3", "-march=native", "-o", program, source, "-lucs"));
     Path order = scratch.resolve("order");
-    Files.write(order, Arrays.stream(Shuffles.inBlocksOf(block)).mapToObj(Integer::toString).toList());
-    return Double.parseDouble(Programs.output(new ProcessBuilder(program).redirectInput(order.toFile())));
+    Files.write(
+        order, Arrays.stream(Shuffles.inBlocksOf(block)).mapToObj(Integer::toString).toList());
+    return Double.parseDouble(
+        Programs.output(new ProcessBuilder(program).redirectInput(order.toFile())));
   }
 }
