@@ -24,9 +24,9 @@ final class Budget {
   }
 
   /** Keeps runs an eighth short of the limits, since reaching one spills them all. */
-  boolean hasRoomFor(Run run) {
-    return fragments + run.limit <= maxFragments - (maxFragments >> 3)
-        && bytes + run.limitBytes() <= maxBytes - (maxBytes >> 3);
+  boolean hasRoomFor(int runFragments, int runBytes) {
+    return fragments + runFragments <= maxFragments - (maxFragments >> 3)
+        && bytes + runBytes <= maxBytes - (maxBytes >> 3);
   }
 
   void add(int moreFragments, long moreBytes) {

@@ -39,11 +39,11 @@ final class Holdings {
   }
 
   int fragments() {
-    return (int) (budget.fragments - sumOverRuns(run -> run.limit - run.count));
+    return (int) (budget.fragments - sumOverRuns(run -> run.maxCount - run.count));
   }
 
   long bytes() {
-    return budget.bytes - sumOverRuns(run -> (long) (run.limit - run.count) * run.stride);
+    return budget.bytes - sumOverRuns(run -> run.maxBytes - run.bytes);
   }
 
   long footprint() {
@@ -84,8 +84,8 @@ final class Holdings {
     budget.add(1, length);
   }
 
-  boolean hasRoomFor(Run run) {
-    return run.limit > 0 && budget.hasRoomFor(run);
+  boolean hasRoomFor(int runFragments, int runBytes) {
+    return budget.hasRoomFor(runFragments, runBytes);
   }
 
   Run runOf(Epoch epoch) {
@@ -94,7 +94,7 @@ final class Holdings {
 
   /** Starts the age of a run that has just taken its First. */
   void begun(Run run) {
-    budget.add(run.limit, run.limitBytes());
+    budget.add(run.maxCount, run.maxBytes);
     budget.runs++;
     clock.start(run);
     byAge.add(run);
@@ -110,25 +110,22 @@ final class Holdings {
     partial.hasFirst = true;
     epoch.lowestHeld = Math.min(epoch.lowestHeld, epoch.next);
     for (int i = 0; i < run.count; i++) {
-      partial.add(
-          epoch.next++, run.bufferOf(i), run.offsetOf(i), run.stride, run.stride, run.tagOf(i));
+      int length = run.lengthOf(i);
+      partial.add(epoch.next++, run.bufferOf(i), run.offsetOf(i), length, length, run.tagOf(i));
     }
     inheritAge(partial, run);
     budget.add(run.count, partial.bytes());
     epoch.lastUse = epoch.lastUse();
     end(run);
-    run.unfit();
   }
 
   /** Delivers a run that has just taken its Last. */
-  void deliver(Run run, int lastLength) {
+  void deliver(Run run) {
     Epoch epoch = Objects.requireNonNull(run.epoch);
     int count = run.count;
-    int held = (count - 1) * run.stride;
-    run.lastLength = lastLength;
     clock.touch(epoch);
-    epoch.learn(held + lastLength, count, run.stride);
-    message.wrap(run, epoch.next, count, held + lastLength, held + lastLength);
+    epoch.learn(run.bytes, count, run.lengthOf(count - 2));
+    message.wrap(run, epoch.next, count, run.bytes, run.bytes);
     announce(epoch);
     for (int i = 0; handlers.borrows() && i < count; i++) {
       handlers.release(run.bufferOf(i), run.offsetOf(i), run.tagOf(i));
@@ -139,7 +136,7 @@ final class Holdings {
 
   void deliver(Partial whole) {
     whole.makeContiguous();
-    whole.epoch.learn(whole.bytes(), whole.count(), whole.lengthOf(0));
+    whole.epoch.learn(whole.bytes(), whole.count(), whole.lengthOf(whole.count() - 2));
     message.wrap(whole, whole.from, whole.count(), whole.bytes(), (int) whole.wireBytes);
     announce(whole.epoch);
     end(whole);
@@ -239,7 +236,7 @@ final class Holdings {
   }
 
   private void end(Run run) {
-    budget.add(-run.limit, -run.limitBytes());
+    budget.add(-run.maxCount, -run.maxBytes);
     budget.runs--;
     run.clear();
     runs.offer(run);

@@ -8,16 +8,21 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The start of a flow's next message while nothing is wrong with it: uncut fragments of one length,
- * in order, at its flow's next number.
+ * The start of a flow's next message while nothing is wrong with it: uncut fragments in order, no
+ * more and no longer than the flow's last messages lead one to expect.
  *
- * <p>Such a message needs only a count, so its epoch is not even told of it until it ends. At the
- * first irregular fragment it is spilled into a {@link Partial}. Between messages a run stays with
- * its flow, unless another flow needs it.
+ * <p>Such a message needs no searching and no limit checked, so its epoch is not even told of it
+ * until it ends. At the first irregular fragment it is spilled into a {@link Partial}. Between
+ * messages a run stays with its flow, unless another flow needs it.
  */
 final class Run extends Aging implements Fragments {
-  private static final long[] NO_LONGS = {};
+  private static final long[] NO_WORDS = {};
   private static final MemorySegment[] NO_BUFFERS = {};
+
+  // A fragment has two words when copied, and a third for its offset when borrowed.
+  private static final int TAG = 0;
+  private static final int END = 1;
+  private static final int OFFSET = 2;
 
   /** Stands in for the run of a flow that has none, and takes no fragment. */
   static final Run NONE = new Run(new Storage(0, 0), false);
@@ -31,13 +36,12 @@ final class Run extends Aging implements Fragments {
   /** The fragments held, which is 0 between messages. */
   int count;
 
-  /** The length of every fragment but the Last, or -1 between messages. */
-  int stride = -1;
+  int bytes;
 
-  int lastLength;
+  /** The most fragments and bytes that this message may have, both 0 between messages. */
+  int maxCount;
 
-  /** How many fragments fit the arrays and the limit on message size. */
-  int limit;
+  int maxBytes;
 
   /** Whether this is on the stack of runs that other flows may take. */
   boolean offered;
@@ -46,96 +50,90 @@ final class Run extends Aging implements Fragments {
   private final boolean borrowing;
   private Block block = Block.EMPTY;
   private byte[] array = block.bytes;
-  private long[] tags = NO_LONGS;
-  private long[] offsets = NO_LONGS;
+  private long[] words = NO_WORDS;
   private MemorySegment[] buffers = NO_BUFFERS;
-  private int limitStride = -1;
 
   Run(Storage storage, boolean borrowing) {
     this.storage = storage;
     this.borrowing = borrowing;
   }
 
-  /** Tells whether the limit was worked out for this length, and the arrays are not oversized. */
-  boolean isFitFor(Epoch owner, int length) {
-    return length == limitStride && array.length >> 2 <= owner.messageBytesHint;
+  /** Tells whether the arrays suit a message of this size: large enough, and not far too large. */
+  boolean suits(int fragments, int length) {
+    return isNear(words.length, word(fragments)) && (borrowing || isNear(array.length, length));
   }
 
-  /** Takes arrays for a message as large as the flow's last ones, if memory allows such a guess. */
-  void fit(Epoch owner, int length, int maxMessageBytes) {
-    int fragments = Math.max(owner.fragmentsHint, Math.ceilDiv(owner.messageBytesHint, length));
-    long bytes = borrowing ? 0 : (long) fragments * length;
-    if (tags.length < fragments
-        || array.length < bytes
-        || array.length >> 2 > bytes
-        || tags.length > 4L * fragments) {
-      giveArraysBack();
-      if (bytes <= Block.MAX_BYTES && storage.canGuess(bytes + 3L * Long.BYTES * fragments)) {
-        takeArrays(fragments, (int) bytes);
-      }
+  /** Takes arrays for a message of this size, if memory allows such a guess. */
+  void resize(int fragments, int length) {
+    giveArraysBack();
+    if (!storage.canGuess((borrowing ? 0L : length) + 4L * Long.BYTES * fragments)) {
+      return;
     }
-    int room = borrowing ? maxMessageBytes : Math.min(maxMessageBytes, array.length);
-    limit = Math.min(tags.length, room / length);
-    limitStride = limit == 0 ? -1 : length;
+    words = storage.entries.take(word(fragments));
+    if (borrowing) {
+      buffers = storage.buffers.take(words.length / 3);
+    } else {
+      block = storage.blocks.take(length);
+      array = block.bytes;
+    }
   }
 
-  /** Takes the next fragment, which must be below the limit and no longer than the stride. */
+  /** Returns how many fragments the arrays have room for. */
+  int capacity() {
+    return borrowing ? words.length / 3 : words.length >> 1;
+  }
+
+  /** Returns how many bytes there is room for, where {@code length} were expected. */
+  int capacity(int length) {
+    return borrowing ? Integer.highestOneBit(2 * length - 1) : array.length;
+  }
+
+  boolean hasRoomFor(int length) {
+    return count < maxCount && length <= maxBytes - bytes;
+  }
+
+  /** Takes the next fragment. It throws, and changes nothing, if the range is not in its buffer. */
   void append(MemorySegment source, long offset, int length, long tag) {
     int index = count;
-    tags[index] = tag;
+    int end = bytes + length;
+    words[word(index) + END] = end;
+    words[word(index) + TAG] = tag;
     if (borrowing) {
-      offsets[index] = Objects.checkFromIndexSize(offset, length, source.byteSize());
+      words[word(index) + OFFSET] = Objects.checkFromIndexSize(offset, length, source.byteSize());
       // Most callers lend parts of one buffer, and storing a reference is dearer than comparing it.
       if (buffers[index] != source) {
         buffers[index] = source;
       }
     } else {
-      MemorySegment.copy(source, JAVA_BYTE, offset, array, index * limitStride, length);
+      MemorySegment.copy(source, JAVA_BYTE, offset, array, bytes, length);
     }
     count = index + 1;
+    bytes = end;
   }
 
-  /** Starts a message whose First has just been appended. */
-  void begin(int sequence) {
-    first = sequence;
-    stride = limitStride;
-  }
-
-  /** Returns the most bytes that the message can have. */
-  long limitBytes() {
-    return (long) limit * limitStride;
+  void clear() {
+    count = 0;
+    bytes = 0;
+    maxCount = 0;
+    maxBytes = 0;
   }
 
   void leaveFlow() {
     if (epoch != null) {
       epoch.run = NONE;
       epoch = null;
-      unfit();
     }
-  }
-
-  void clear() {
-    count = 0;
-    stride = -1;
-  }
-
-  /** Makes the next message work out its arrays and its limit again. */
-  void unfit() {
-    limitStride = -1;
   }
 
   void giveArraysBack() {
     Arrays.fill(buffers, null);
     storage.blocks.give(block, array.length);
-    storage.entries.give(tags, tags.length);
-    storage.entries.give(offsets, offsets.length);
+    storage.entries.give(words, words.length);
     storage.buffers.give(buffers, buffers.length);
     block = Block.EMPTY;
     array = block.bytes;
-    tags = NO_LONGS;
-    offsets = NO_LONGS;
+    words = NO_WORDS;
     buffers = NO_BUFFERS;
-    unfit();
   }
 
   @Override
@@ -145,7 +143,7 @@ final class Run extends Aging implements Fragments {
 
   @Override
   public long tagOf(int fragment) {
-    return tags[fragment];
+    return words[word(fragment) + TAG];
   }
 
   @Override
@@ -155,12 +153,12 @@ final class Run extends Aging implements Fragments {
 
   @Override
   public long offsetOf(int fragment) {
-    return borrowing ? offsets[fragment] : (long) fragment * stride;
+    return borrowing ? words[word(fragment) + OFFSET] : start(fragment);
   }
 
   @Override
   public int lengthOf(int fragment) {
-    return fragment == count - 1 ? lastLength : stride;
+    return start(fragment + 1) - start(fragment);
   }
 
   @Override
@@ -168,14 +166,15 @@ final class Run extends Aging implements Fragments {
     return lengthOf(fragment);
   }
 
-  private void takeArrays(int fragments, int bytes) {
-    tags = storage.entries.take(fragments);
-    if (borrowing) {
-      offsets = storage.entries.take(fragments);
-      buffers = storage.buffers.take(fragments);
-    } else {
-      block = storage.blocks.take(bytes);
-      array = block.bytes;
-    }
+  private int start(int fragment) {
+    return fragment == 0 ? 0 : (int) words[word(fragment - 1) + END];
+  }
+
+  private int word(int fragment) {
+    return borrowing ? 3 * fragment : 2 * fragment;
+  }
+
+  private static boolean isNear(int capacity, int needed) {
+    return capacity >= needed && capacity >> 2 <= needed;
   }
 }

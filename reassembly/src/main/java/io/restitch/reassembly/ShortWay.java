@@ -38,7 +38,7 @@ final class ShortWay {
       long tag,
       long nowNs) {
     Run run = runOf(flow);
-    if (length != run.stride || !continues(run, sequence) || !clock.tryAdvance(nowNs)) {
+    if (!continues(run, sequence, length) || !clock.tryAdvance(nowNs)) {
       return false;
     }
     clock.touch(run);
@@ -48,18 +48,22 @@ final class ShortWay {
 
   boolean first(long flow, int sequence, MemorySegment buffer, long offset, int length, long tag) {
     Epoch epoch = index.newest(flow);
-    if (epoch == null || length <= 0 || epoch.fragmentsHint == 0 || !starts(epoch, sequence)) {
+    if (epoch == null || epoch.messageBytesHint == 0 || !starts(epoch, sequence)) {
       return false;
     }
-    if (!epoch.run.isFitFor(epoch, length)) {
-      holdings.runOf(epoch).fit(epoch, length, maxMessageBytes);
+    Run run = holdings.runOf(epoch);
+    if (!run.suits(epoch.fragmentsHint, epoch.messageBytesHint)) {
+      run.resize(epoch.fragmentsHint, epoch.messageBytesHint);
     }
-    Run run = epoch.run;
-    if (!holdings.hasRoomFor(run)) {
+    int maxCount = run.capacity();
+    int maxBytes = Math.min(maxMessageBytes, run.capacity(epoch.messageBytesHint));
+    if (maxCount == 0 || length > maxBytes || !holdings.hasRoomFor(maxCount, maxBytes)) {
       return false;
     }
     run.append(buffer, offset, length, tag);
-    run.begin(sequence);
+    run.first = sequence;
+    run.maxCount = maxCount;
+    run.maxBytes = maxBytes;
     holdings.begun(run);
     if (recent != run) {
       recent = run;
@@ -69,11 +73,11 @@ final class ShortWay {
 
   boolean last(long flow, int sequence, MemorySegment buffer, long offset, int length, long tag) {
     Run run = runOf(flow);
-    if (length > run.stride || !continues(run, sequence)) {
+    if (!continues(run, sequence, length)) {
       return false;
     }
     run.append(buffer, offset, length, tag);
-    holdings.deliver(run, length);
+    holdings.deliver(run);
     return true;
   }
 
@@ -96,8 +100,8 @@ final class ShortWay {
     return epoch == null ? Run.NONE : epoch.run;
   }
 
-  private boolean continues(Run run, int sequence) {
-    return run.count < run.limit && isSame(sequence, run.first + run.count);
+  private boolean continues(Run run, int sequence, int length) {
+    return run.hasRoomFor(length) && isSame(sequence, run.first + run.count);
   }
 
   private boolean starts(Epoch epoch, int sequence) {
