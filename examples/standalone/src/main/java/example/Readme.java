@@ -1,5 +1,7 @@
 package example;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.restitch.rdma.capture.Capture;
 import io.restitch.rdma.rpc.RpcTracker;
 import io.restitch.reassembly.Position;
@@ -21,10 +23,11 @@ public final class Readme {
   private static void reassemble() {
     var table =
         ReassemblyTable.builder(SerialSpace.BITS_24)
-            .onMessage((flow, message) -> System.out.println(new String(message.toByteArray())))
+            .onMessage(
+                (flow, message) -> System.out.println(new String(message.toByteArray(), UTF_8)))
             .onDrop((flow, reason, missing) -> System.out.println(reason + " " + missing))
             .build();
-    var bytes = MemorySegment.ofArray("stitched".getBytes());
+    var bytes = MemorySegment.ofArray("stitched".getBytes(UTF_8));
     table.offer(1, 0, Position.LAST, bytes, 5, 3, System.nanoTime());
     table.offer(1, 0xFFFFFF, Position.FIRST, bytes, 0, 5, System.nanoTime()); // stitched
     table.offer(1, 1, Position.FIRST, bytes, 0, 5, System.nanoTime());
