@@ -26,9 +26,9 @@ public final class Flow extends Keyed {
   boolean announced;
 
   /** The path MTU lies in this range, which is one value once it is known. */
-  int leastMtu = PathMtu.MIN;
+  int leastMtu = Mtu.MIN;
 
-  int mostMtu = PathMtu.MAX;
+  int mostMtu = Mtu.MAX;
 
   // Kept by Pairing.
   @Nullable Flow reverse;
@@ -144,13 +144,13 @@ public final class Flow extends Keyed {
   }
 
   void forgetMtu() {
-    leastMtu = PathMtu.MIN;
-    mostMtu = PathMtu.MAX;
+    leastMtu = Mtu.MIN;
+    mostMtu = Mtu.MAX;
   }
 
   /** Learns from a payload: one that does not end its message is exactly one MTU long. */
   void learnMtu(int payloadLength, boolean ends) {
-    if (!ends && payloadLength != mtu() && PathMtu.isValid(payloadLength)) {
+    if (!ends && payloadLength != mtu() && Mtu.isValid(payloadLength)) {
       setMtu(payloadLength);
     }
     while (leastMtu < Math.min(payloadLength, mostMtu)) {

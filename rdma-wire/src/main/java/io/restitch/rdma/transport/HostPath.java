@@ -10,9 +10,6 @@ final class HostPath extends Keyed {
   HostPath reverse = this;
   int flows;
 
-  /** How many of the flows have made requests that expect an answer. */
-  int requesters;
-
   // The requesters that {@link Pairing} may still match: the unpaired first, then the guessed.
   @Nullable Flow firstCandidate;
   @Nullable Flow lastCandidate;

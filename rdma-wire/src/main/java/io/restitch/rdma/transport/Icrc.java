@@ -13,7 +13,7 @@ import java.util.zip.CRC32;
  *
  * <p>{@link Packet#icrc()} checks one and {@link PacketWriter} writes one; this class is for those
  * who build packets themselves. IPv4 options and IPv6 extension headers are covered as they are. An
- * instance belongs to one thread, and allocates nothing for a buffer that it has seen last.
+ * instance belongs to one thread, and allocates nothing while packets come from one or two buffers.
  */
 public final class Icrc {
   /** The encoded length in bytes. */
@@ -28,10 +28,9 @@ public final class Icrc {
   private final CRC32 crc = new CRC32();
   private byte[] scratch = new byte[PREFIX + SHORT_PACKET];
 
-  // CRC32 reads a ByteBuffer, and making one allocates, so one is kept for the latest segment.
-  private MemorySegment source = MemorySegment.NULL;
-  private ByteBuffer window = ByteBuffer.allocate(0);
-  private long windowStart;
+  // CRC32 reads a ByteBuffer, and making one allocates, so those of the latest two segments stay.
+  private Window window = new Window();
+  private Window otherWindow = new Window();
 
   /** Creates a calculator. */
   public Icrc() {}
@@ -65,8 +64,8 @@ public final class Icrc {
     crc.reset();
     crc.update(scratch, start, PREFIX + copied - start);
     if (copied < length) {
-      int inWindow = (int) (offset - windowStart);
-      crc.update(window.limit(inWindow + length).position(inWindow + copied));
+      int inWindow = (int) (offset - window.start);
+      crc.update(window.bytes.limit(inWindow + length).position(inWindow + copied));
     }
     return (int) crc.getValue();
   }
@@ -102,24 +101,40 @@ public final class Icrc {
 
   /** Makes the window cover a range, or returns false if the range has to be copied instead. */
   private boolean aim(MemorySegment buffer, long offset, int length) {
-    if (buffer != source) {
-      // A window is worth making only for a buffer that comes twice in a row.
-      source = buffer;
-      windowStart = Long.MAX_VALUE;
+    if (buffer != window.source) {
+      Window latest = window;
+      window = otherWindow;
+      otherWindow = latest;
+    }
+    if (buffer != window.source) {
+      // A window is worth making only for a buffer that comes again.
+      window.source = buffer;
+      window.start = Long.MAX_VALUE;
       return false;
     }
-    return (offset >= windowStart && offset - windowStart <= window.capacity() - length)
-        || open(offset);
+    return window.covers(offset, length) || window.open(offset);
   }
 
-  private boolean open(long offset) {
-    if (!source.isNative() && !(source.heapBase().orElse(null) instanceof byte[])) {
-      return false;
+  /** As much of a segment as a ByteBuffer can hold. */
+  private static final class Window {
+    private static final long MOST_BYTES = Integer.MAX_VALUE - 16;
+
+    MemorySegment source = MemorySegment.NULL;
+    ByteBuffer bytes = ByteBuffer.allocate(0);
+    long start;
+
+    boolean covers(long offset, int length) {
+      return offset >= start && offset - start <= bytes.capacity() - length;
     }
-    long most = Integer.MAX_VALUE - 16;
-    windowStart = source.byteSize() <= most ? 0 : offset;
-    window =
-        source.asSlice(windowStart, Math.min(most, source.byteSize() - windowStart)).asByteBuffer();
-    return true;
+
+    /** Fails for a read-only or non-byte array, which CRC32 could not read without garbage. */
+    boolean open(long offset) {
+      if (!source.isNative() && !(source.heapBase().orElse(null) instanceof byte[])) {
+        return false;
+      }
+      start = source.byteSize() <= MOST_BYTES ? 0 : offset;
+      bytes = source.asSlice(start, Math.min(MOST_BYTES, source.byteSize() - start)).asByteBuffer();
+      return true;
+    }
   }
 }

@@ -30,29 +30,26 @@ final class Pairing {
   /** Notes that a flow makes requests, and so may be what a response answers. */
   void addRequester(Flow flow) {
     flow.requester = true;
-    flow.path.requesters++;
+
     relist(flow);
   }
 
   /** Forgets a flow that ends. */
   void remove(Flow flow) {
-    if (flow.requester) {
-      flow.requester = false;
-      flow.path.requesters--;
-    }
+    flow.requester = false;
     separate(flow);
     relist(flow);
   }
 
-  /** Tells whether a responder's partner is beyond doubt. */
+  /** Tells whether a responder's partner is proven, or there is no other connection. */
   static boolean isCertain(Flow responder) {
-    return responder.proof == Proof.CM || responder.path.reverse.requesters == 1;
+    return responder.proof.compareTo(Proof.READ) >= 0
+        || (responder.path.flows == 1 && responder.path.reverse.flows == 1);
   }
 
   void onAcknowledge(Flow responder, int psn) {
     Flow guess = responder.reverse;
-    if (guess != null
-        && (responder.proof != Proof.ACK || guess.requests.contains(psn) || isCertain(responder))) {
+    if (guess != null && (isCertain(responder) || guess.requests.contains(psn))) {
       return;
     }
     Flow match = null;
@@ -79,14 +76,18 @@ final class Pairing {
   @Nullable PendingRead findRead(Flow responder, int psn, int length, int packets) {
     Flow partner = responder.reverse;
     PendingRead found = partner == null ? null : match(partner, responder, psn, length, packets);
-    if (responder.proof.compareTo(Proof.READ) >= 0) {
+    if (responder.proof == Proof.CM || (responder.proof == Proof.READ && packets == 0)) {
       return found;
     }
-    // One response says little, since the Firsts of all READs are equally long.
+    if (found == null && partner != null && responder.proof == Proof.READ) {
+      // Either the capture lacks the request, or two connections once made equal READs.
+      join(responder, partner, Proof.ACK);
+    }
     if (found == null) {
       for (Flow flow = firstCandidate(responder); flow != null; flow = flow.nextCandidate) {
         PendingRead read = match(flow, responder, psn, length, packets);
-        if (read != null && packets == 0 && read.psn != psn && !read.wasRetriedAt(psn)) {
+        // Among several connections, a start that is not the request's needs a retry to explain it.
+        if (read != null && read.psn != psn && !read.wasRetriedAt(psn) && !isCertain(responder)) {
           read = null;
         }
         if (--allowance < 0 || (read != null && found != null)) {
@@ -98,8 +99,9 @@ final class Pairing {
         }
       }
     }
-    if (found != null && packets > 0) {
-      join(responder, Objects.requireNonNull(partner), Proof.READ);
+    // One response is no proof, since the Firsts of all READs are equally long.
+    if (found != null && packets > 0 && responder.proof != Proof.READ) {
+      join(responder, Objects.requireNonNull(partner), found.psn == psn ? Proof.READ : Proof.ACK);
     }
     return found;
   }

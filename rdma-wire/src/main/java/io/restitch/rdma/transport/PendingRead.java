@@ -35,7 +35,7 @@ final class PendingRead {
   }
 
   int packets(int mtu) {
-    return PathMtu.packets(length, mtu);
+    return Mtu.packets(length, mtu);
   }
 
   /** Tells whether a PSN is one of this READ's at the smallest MTU that a flow can have. */
@@ -61,13 +61,15 @@ final class PendingRead {
       return true;
     }
     long skipped = retry.va - va;
+    long mtu = skipped / index;
+    long after = length - skipped - retry.length;
     return retry.rkey == rkey
+        && mtu * index == skipped
+        && mtu >= requester.leastMtu
+        && mtu <= requester.mostMtu
+        && Mtu.isValid(mtu)
         && retry.length > 0
-        && skipped + retry.length == length
-        && skipped % index == 0
-        && skipped / index >= requester.leastMtu
-        && skipped / index <= requester.mostMtu
-        && PathMtu.isValid(skipped / index);
+        && (after == 0 || (after > 0 && retry.length % mtu == 0));
   }
 
   void noteRetry(PendingRead retry) {

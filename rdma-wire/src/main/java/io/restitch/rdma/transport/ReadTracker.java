@@ -92,15 +92,15 @@ final class ReadTracker {
       starts = false;
     }
     PendingRead read =
-        starts || responder.reverse != null
+        claimed.starts() || responder.reverse != null
             ? pairing.findRead(responder, psn, packet.payloadWireLength(), 0)
             : null;
     if (read != null) {
+      if (isTrusted(responder, read, psn)) {
+        starts &= psn == read.psn;
+        ends &= !read.retriedInPart || read.indexOf(psn) == read.packets(responder.leastMtu) - 1;
+      }
       read.answered = true;
-      boolean trusted =
-          read.wasRetriedAt(psn) || (responder.reverse != null && Pairing.isCertain(responder));
-      starts &= psn == read.psn || !trusted;
-      ends &= !read.retriedInPart || read.indexOf(psn) == read.packets(responder.leastMtu) - 1;
     }
     return Position.of(starts, ends);
   }
@@ -160,6 +160,14 @@ final class ReadTracker {
     }
   }
 
+  /** Another connection's request must not overrule an opcode, or a whole READ would be lost. */
+  private boolean isTrusted(Flow responder, PendingRead read, int psn) {
+    if (Pairing.isCertain(responder)) {
+      return responder.proof == Pairing.Proof.CM || read.answered || read.wasRetriedAt(psn);
+    }
+    return read.wasRetriedAt(psn) && table.continuesAt(responder.responseKey(), read.psn + 1);
+  }
+
   private void settle(Flow flow, PendingRead read) {
     if (read.open && flow.requests.hasReached(read.psn)) {
       read.open = false;
@@ -171,8 +179,8 @@ final class ReadTracker {
   private void forget(Flow flow, PendingRead read, DropReason reason) {
     ledger.remove(flow, read);
     Flow responder = flow.reverse;
-    // Without a reverse flow the capture may just not have the other direction.
-    if (read.isRead && !read.answered && responder != null) {
+    // Otherwise the capture may not have the other direction, or has the answer on another flow.
+    if (read.isRead && !read.answered && responder != null && Pairing.isCertain(responder)) {
       reporter.unanswered(
           responder, read, read.packets(Math.max(flow.leastMtu, responder.leastMtu)), reason);
     }

@@ -120,7 +120,7 @@ public final class TransportTracker implements PacketHandler {
       int mtuBytes,
       long requestFrame) {
     checkNotFinished();
-    PathMtu.require(mtuBytes);
+    Mtu.require(mtuBytes);
     Arguments.within("qpOfA", qpOfA, 0, MAX_QP);
     Flow fromA = flows.of(a, b, Arguments.within("qpOfB", qpOfB, 0, MAX_QP));
     Flow fromB = flows.of(b, a, qpOfA);
@@ -282,7 +282,7 @@ public final class TransportTracker implements PacketHandler {
   public static final class Builder {
     final ReassemblyTableBuilder tables =
         ReassemblyTable.builder(PsnSpan.PSNS).repeatWindow(PsnSpan.WINDOW);
-    int maxFlows = (int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() / 2048);
+    int maxFlows = flowsThatFit(Runtime.getRuntime().maxMemory());
     private boolean checkIcrc = true;
 
     private Builder() {}
@@ -295,7 +295,7 @@ public final class TransportTracker implements PacketHandler {
 
     /**
      * Limits the flows remembered, and separately the READ requests that wait for an answer. The
-     * default is one for each 2 KiB of the maximum heap, up to 2^20.
+     * default is one for each 2 KiB of the maximum heap beyond 48 MiB, from 2^12 to 2^20.
      */
     public Builder maxFlows(int flows) {
       maxFlows = Arguments.within("maxFlows", flows, 4, 1 << 24);
@@ -323,6 +323,11 @@ public final class TransportTracker implements PacketHandler {
     /** Creates a tracker with no listener. */
     public TransportTracker build() {
       return new TransportTracker(this);
+    }
+
+    /** A flow at its worst, with hosts of its own and all kinds of unfinished work, is 1.6 KB. */
+    private static int flowsThatFit(long heapBytes) {
+      return Math.clamp((heapBytes - (48 << 20)) / 2048, 1 << 12, 1 << 20);
     }
   }
 }

@@ -1,25 +1,25 @@
 package io.restitch.rdma.transport;
 
-/** The rule for path MTUs, which count payload bytes. */
-final class PathMtu {
+import io.restitch.rdma.value.PathMtu;
+
+/** What the path MTU, in payload bytes, means for packets. */
+final class Mtu {
   static final int MIN = 256;
   static final int MAX = 4096;
 
-  private PathMtu() {}
+  private Mtu() {}
 
   static boolean isValid(long bytes) {
     return bytes >= MIN && bytes <= MAX && Long.bitCount(bytes) == 1;
   }
 
   static int require(int bytes) {
-    if (!isValid(bytes)) {
-      throw new IllegalArgumentException("mtu must be 256, 512, 1024, 2048 or 4096: " + bytes);
-    }
-    return bytes;
+    return PathMtu.bytes(PathMtu.code(bytes));
   }
 
   /** Returns how many PSNs a READ takes. A length past the 2^31 allowed counts as that. */
   static int packets(long length, int mtu) {
-    return (int) Math.max(1, Math.ceilDiv(Math.min(length, 1L << 31), mtu));
+    long beforeLast = Math.clamp(length - 1, 0, Integer.MAX_VALUE);
+    return 1 + ((int) beforeLast >> Integer.numberOfTrailingZeros(mtu));
   }
 }

@@ -1,0 +1,140 @@
+package io.restitch.rdma.transport;
+
+import static io.restitch.rdma.transport.Wire.A;
+import static io.restitch.rdma.transport.Wire.B;
+import static io.restitch.rdma.transport.Wire.bytes;
+import static io.restitch.rdma.transport.Wire.send;
+import static io.restitch.rdma.transport.Wire.sentBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.testing.Allocation;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TrackerLimitsTest {
+  @Test
+  void aFloodOfFlowsIsEvictedAndReportedWhileAnHonestFlowCompletes() {
+    var seen = new Recorder(TransportTracker.builder().maxFlows(64));
+    var wire = new Wire(seen.tracker);
+    List<byte[]> honest = send(0, 100 * 1024);
+
+    for (int i = 0; i < 2000; i++) {
+      wire.play(sentBy(B, 100 + i, writer -> writer.send(bytes(1025), 0, 1025)), 0);
+      if (i % 20 == 0) {
+        wire.play(honest, i / 20);
+      }
+    }
+
+    assertThat(seen.messages).containsExactly("SEND 0 102400");
+    assertThat(seen.tracker.flows()).hasSize(64);
+    assertThat(seen.incomplete).hasSize(2001 - 64).containsOnly("SEND FLOW_LIMIT [1]");
+    assertThat(seen.finish().tracker.totals().incomplete()).isEqualTo(2000);
+    assertThat(seen.tracker.totals().packets()).isEqualTo(2100);
+  }
+
+  @Test
+  void aMessagePastTheLimitOnBytesIsReported() {
+    var seen = new Recorder(TransportTracker.builder().maxBytes(8192));
+
+    new Wire(seen.tracker).play(send(0, 20_000)).play(send(20, 3000));
+
+    assertThat(seen.finish().messages).containsExactly("SEND 20 3000");
+    assertThat(seen.incomplete)
+        .singleElement()
+        .asString()
+        .matches("SEND (BYTE_LIMIT|TOO_LARGE) .*");
+  }
+
+  @Test
+  void readRequestsWithoutAnswersAreForgottenAndAreNoGaps() {
+    var seen = new Recorder(TransportTracker.builder().maxFlows(600));
+    var wire = new Wire(seen.tracker);
+
+    for (int qp : new int[] {2, 3}) {
+      wire.play(
+          sentBy(
+              A,
+              qp,
+              writer -> {
+                for (int i = 0; i < 2000; i++) {
+                  writer.readRequest(0, 7, 5000);
+                }
+              }));
+    }
+
+    assertThat(seen.tracker.forgottenReads()).isEqualTo(4000 - 600);
+    assertThat(seen.finish().incomplete).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Integer.MIN_VALUE, -1})
+  void aHugeDmaLengthReservesNothing(int dmaLength) {
+    var seen = new Recorder(TransportTracker.builder().checkIcrc(false));
+    List<byte[]> packets =
+        sentBy(
+            A,
+            2,
+            writer -> {
+              writer.write(0, 0, bytes(4), 0, 4);
+              writer.readRequest(0, 0, 4);
+            });
+    packets.forEach(packet -> BigEndian.put32(MemorySegment.ofArray(packet), 52, dmaLength));
+
+    new Wire(seen.tracker).play(packets).play(send(2, 9));
+
+    assertThat(seen.finish().messages).containsExactly("SEND 2 9");
+    assertThat(seen.incomplete).containsExactly("WRITE MALFORMED []");
+  }
+
+  @Test
+  void writingAndTrackingMakeNoGarbage() {
+    var tracker = TransportTracker.create().addListener(new TransportListener() {});
+    PacketSink sink = PacketSink.parsing(Fabric.ROCE_V2, tracker);
+    var requester = new PacketWriter(Fabric.ROCE_V2, A, B, sink).destQp(2);
+    var responder = new PacketWriter(Fabric.ROCE_V2, B, A, sink).destQp(1);
+    MemorySegment data = bytes(3000);
+
+    long garbage =
+        Allocation.onceWarm(
+            () -> {
+              for (int i = 0; i < 600; i++) {
+                responder.acknowledge(requester.immediate(i).send(data, 0, 3000), Aeth.ACK);
+                requester.write(0, 0, data, 0, 2000);
+                responder.readResponse(requester.readRequest(0, 0, 3000), data, 0, 3000);
+              }
+            });
+
+    assertThat(garbage).isZero();
+    assertThat(tracker.totals().messages()).isEqualTo(3 * tracker.totals().acks());
+  }
+
+  @Test
+  void mutatedSeedsBreakNoInvariant() throws IOException {
+    var random = new Random(1);
+    for (byte[] seed : PacketFuzz.seeds()) {
+      for (int round = 0; round < 50; round++) {
+        PacketFuzz.fuzzerTestOneInput(mutate(seed, random, 3));
+      }
+    }
+    for (byte[] seed : TransportTrackerFuzz.seeds()) {
+      for (int round = 0; round < 300; round++) {
+        TransportTrackerFuzz.fuzzerTestOneInput(mutate(seed, random, 300));
+      }
+    }
+  }
+
+  private static byte[] mutate(byte[] seed, Random random, int mostChanges) {
+    byte[] input = seed.clone();
+    for (int changes = random.nextInt(mostChanges); changes >= 0; changes--) {
+      int value = random.nextBoolean() ? random.nextInt(-2, 32) : random.nextInt();
+      input[random.nextInt(input.length)] = (byte) value;
+    }
+    return input;
+  }
+}
