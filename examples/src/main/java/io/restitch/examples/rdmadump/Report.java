@@ -1,0 +1,18 @@
+package io.restitch.examples.rdmadump;
+
+import io.restitch.rdma.capture.Frame;
+import io.restitch.rdma.transport.Packet;
+import io.restitch.rdma.transport.TransportListener;
+import io.restitch.rdma.transport.TransportTracker;
+
+/** What a command makes of a capture. */
+interface Report extends TransportListener {
+  /** Is called before the first frame, once the report listens to {@code transport}. */
+  default void start(TransportTracker transport) {}
+
+  /** Sees a frame that holds no packet for the trackers. */
+  default void onOtherFrame(Frame frame, Packet.Result result) {}
+
+  /** Prints what is left, after the trackers have finished. */
+  default void end() {}
+}

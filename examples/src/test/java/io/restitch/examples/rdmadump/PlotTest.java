@@ -1,0 +1,78 @@
+package io.restitch.examples.rdmadump;
+
+import static io.restitch.examples.rdmadump.Traffic.A;
+import static io.restitch.examples.rdmadump.Traffic.B;
+import static io.restitch.examples.rdmadump.Traffic.DATA;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.restitch.rdma.transport.PacketWriter;
+import io.restitch.testing.Samples;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PlotTest {
+  private static final int REQUEST = 0xFF0072B2;
+  private static final int RETRANSMITTED = 0xFFE69F00;
+  private static final int NAK = 0xFFD00000;
+
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void needNoDisplay() {
+    System.setProperty("java.awt.headless", "true");
+  }
+
+  private BufferedImage plot(byte[] capture) throws IOException {
+    Path picture = folder.resolve("out.png");
+    assertThat(Run.withInput(capture, "plot", "-", "-o", picture).status()).isZero();
+    return ImageIO.read(picture.toFile());
+  }
+
+  private static int[] colours(BufferedImage image) {
+    int width = image.getWidth();
+    return Arrays.stream(image.getRGB(0, 0, width, image.getHeight(), null, 0, width))
+        .filter(rgb -> rgb == REQUEST || rgb == RETRANSMITTED || rgb == NAK)
+        .distinct()
+        .toArray();
+  }
+
+  @Test
+  void marksRetransmissionsAndNaksOnlyWhereThereAreSome() throws IOException {
+    assertThat(colours(plot(Edits.bytes("rc-send-reordered")))).contains(RETRANSMITTED, NAK);
+    assertThat(colours(plot(Edits.bytes("rc-send-wrap")))).containsExactly(REQUEST);
+  }
+
+  @Test
+  void findsTheTroubledFlowAmongThousands() throws IOException {
+    byte[] capture =
+        Traffic.capture(
+            traffic -> {
+              PacketWriter writer = traffic.writer(A, B, 2);
+              for (int qp = 2; qp < 3000; qp++) {
+                for (int copy = qp == 1000 ? 2 : 1; copy > 0; copy--) {
+                  writer.destQp(qp).psn(0).send(DATA, 0, 1);
+                }
+              }
+            });
+    assertThat(colours(plot(capture))).contains(RETRANSMITTED);
+  }
+
+  @Test
+  void aCaptureWithoutRdmaGivesACaptionAlone() throws IOException {
+    assertThat(colours(plot(Edits.bytes("dapl-scm")))).isEmpty();
+  }
+
+  @Test
+  void saysWhenThePictureCannotBeWritten() {
+    Path picture = folder.resolve("no/out.png");
+    assertThat(Run.of("plot", Samples.recorded("ud"), "-o", picture))
+        .isEqualTo(
+            new Run(1, "", "rdmadump: cannot write " + picture + ": no such file or folder\n"));
+  }
+}
