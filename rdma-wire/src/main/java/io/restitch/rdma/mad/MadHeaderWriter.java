@@ -13,11 +13,17 @@ public final class MadHeaderWriter {
 
   /** Starts a header at {@code offset}: base version 1, and zero in its other 23 bytes. */
   public MadHeaderWriter wrap(MemorySegment buffer, long offset) {
+    return wrap(buffer, offset, 0, 0, 0, 0, 0);
+  }
+
+  /** Starts a header with the fields that every MAD needs, which is faster than setting each. */
+  public MadHeaderWriter wrap(MemorySegment buffer, long offset, int mgmtClass, int classVersion, int method, long tid, int attributeId) {
     this.buffer = buffer;
     this.offset = offset;
-    BigEndian.put64(buffer, offset + MadHeader.ATTRIBUTE_ID, 0);
-    BigEndian.put64(buffer, offset + MadHeader.TID, 0);
-    BigEndian.put64(buffer, offset, (long) Mad.BASE_VERSION << 56);
+    int kind = (mgmtClass & 0xFF) << 16 | (classVersion & 0xFF) << 8 | (method & 0xFF);
+    BigEndian.put64(buffer, offset + MadHeader.ATTRIBUTE_ID, (long) attributeId << 48);
+    BigEndian.put64(buffer, offset + MadHeader.TID, tid);
+    BigEndian.put64(buffer, offset, (long) (Mad.BASE_VERSION << 24 | kind) << 32);
     return this;
   }
 

@@ -13,11 +13,13 @@ public final class RmppHeaderWriter {
 
   /** Starts the header in the MAD at {@code offset}: all zeros, and so not active. */
   public RmppHeaderWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
-    BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, 0);
-    BigEndian.put64(buffer, offset + RmppHeader.VERSION, 0);
-    return this;
+    return start(buffer, offset, 0, 0, 0);
+  }
+
+  /** Writes the whole header of a DATA segment, which is the first if its number is 1. */
+  public RmppHeaderWriter wrapData(MemorySegment buffer, long offset, long segmentNumber, boolean last, long payloadLength) {
+    int flags = (last ? 0x04 : 0) | (segmentNumber == 1 ? 0x02 : 0) | 0x01;
+    return start(buffer, offset, 1 << 24 | RmppHeader.DATA << 16 | flags << 8, segmentNumber, payloadLength);
   }
 
   /** Sets the version of RMPP, which is 1. */
@@ -83,5 +85,13 @@ public final class RmppHeaderWriter {
   /** Makes it an active header of version 1 and of one type, and keeps the other fields. */
   public RmppHeaderWriter activate(int type) {
     return version(1).type(type).active(true);
+  }
+
+  private RmppHeaderWriter start(MemorySegment buffer, long offset, long word, long data1, long data2) {
+    this.buffer = buffer;
+    this.offset = offset;
+    BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, (int) data2);
+    BigEndian.put64(buffer, offset + RmppHeader.VERSION, word << 32 | (data1 & 0xFFFFFFFFL));
+    return this;
   }
 }

@@ -18,12 +18,12 @@ final class Send implements SendWindow.Transmitter {
 
   final boolean rmpp;
   final long timeoutNs;
-  final SendWindow window;
   final Address to = new Address();
   final MadMessage message = new MadMessage();
   final SessionKey identity = new SessionKey();
 
   private final Link link;
+  private final SendWindow.Builder windowSettings;
   private final MemorySegment packet;
   private final Segmenter segmenter = new Segmenter();
   private final RmppHeader given = new RmppHeader();
@@ -31,6 +31,7 @@ final class Send implements SendWindow.Transmitter {
   private MemorySegment bytes = MemorySegment.NULL;
   private int dataOffset;
 
+  SendWindow window;
   boolean awaitsResponse;
   long windowLast;
 
@@ -56,20 +57,20 @@ final class Send implements SendWindow.Transmitter {
     this.packet = packet;
     this.link = link;
     timeoutNs = rmpp ? Math.min(wantedTimeoutNs, MAX_ACK_TIMEOUT_NS) : wantedTimeoutNs;
-    window =
+    windowSettings =
         SendWindow.builder(SerialSpace.BITS_32)
             .capacity(
                 RmppAssembler.MAX_SEGMENTS) // any less could stall below the receiver's window
             .timeoutNs(timeoutNs, timeoutNs)
-            .maxRetries(retries)
-            .build();
+            .maxRetries(retries);
+    window = windowSettings.build();
   }
 
   /** Takes a copy of a message, and stands before its first packet. */
   void load(Address to, MadMessage original, boolean awaitsResponse, int firstWindow) {
     int length = original.length();
     if (bytes.byteSize() < length || bytes.byteSize() > 2L * length + Mad.LENGTH) {
-      bytes = MemorySegment.ofArray(new byte[length]);
+      resize(length);
     }
     MemorySegment.copy(original.buffer(), original.offset(), bytes, 0, length);
     if (rmpp) {
@@ -92,7 +93,7 @@ final class Send implements SendWindow.Transmitter {
 
   /** Lets go of the buffer, which every view holds on to. */
   void dropBuffer() {
-    bytes = MemorySegment.ofArray(new byte[Mad.LENGTH]);
+    resize(Mad.LENGTH);
     segmenter.wrap(bytes, 0, 0, 1);
     given.wrap(bytes, 0, Mad.LENGTH);
     message.wrap(bytes, 0, Mad.LENGTH, Mad.LENGTH, 0);
@@ -119,7 +120,6 @@ final class Send implements SendWindow.Transmitter {
   boolean pump(long nowNs) {
     if (rmpp) {
       MemorySegment.copy(bytes, 0, packet, 0, dataOffset);
-      writer.wrap(packet, 0).activate(RmppHeader.DATA).responseTime(given.responseTime());
     }
     window.resend(this);
     if (window.dueForResend() > 0) {
@@ -153,11 +153,17 @@ final class Send implements SendWindow.Transmitter {
     } else if (segment == 1) { // it counts the class header once for each segment
       payloadLength = message.dataLength() + (long) count * (dataOffset - RmppHeader.LENGTH);
     }
-    writer
-        .first(segment == 1)
-        .last(segment == count)
-        .segmentNumber(segment)
-        .payloadLength(payloadLength);
+    writer.wrapData(packet, 0, segment, segment == count, payloadLength);
+    if (given.responseTime() != 0) {
+      writer.responseTime(given.responseTime());
+    }
     return link.send(to, packet, 0, Mad.LENGTH);
+  }
+
+  private void resize(int length) {
+    if (length < bytes.byteSize()) {
+      window = windowSettings.build(); // the old one has grown with the old message
+    }
+    bytes = MemorySegment.ofArray(new byte[length]);
   }
 }

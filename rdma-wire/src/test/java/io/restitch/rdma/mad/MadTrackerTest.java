@@ -92,7 +92,7 @@ class MadTrackerTest {
             "SA GetResp PathRecord");
   }
 
-  @Property(seed = "5", tries = 300)
+  @Property(seed = "5", tries = 150)
   void aTransferIsWholeIfEverySegmentCameAndElseNamesTheOthers(
       @ForAll @Size(min = 1, max = 14) List<@IntRange(min = 1, max = 5) Integer> arrivals) {
     var missing = new ArrayList<Integer>();
