@@ -45,10 +45,11 @@ public final class SaTable {
         var server =
             MadAgent.builder(serverLink)
                 .timeoutNs(30 * MS)
-                .onRequest((agent, from, request) -> {
-                  writeHeader(table, MadMethod.GET_TABLE_RESP, request.header().tid());
-                  agent.respond(from, table, 0, (int) table.byteSize());
-                })
+                .onRequest(
+                    (agent, from, request) -> {
+                      writeHeader(table, MadMethod.GET_TABLE_RESP, request.header().tid());
+                      agent.respond(from, table, 0, (int) table.byteSize());
+                    })
                 .build();
         var client =
             MadAgent.builder(clientLink)
@@ -62,14 +63,25 @@ public final class SaTable {
         while (client.poll(nowNs) + server.poll(nowNs) > 0) {}
       }
       var served = server.counters();
-      log.accept("sessions: " + served.transfers() + ", deliveries: " + client.counters().responses());
-      log.accept("requests: " + served.requests() + ", refused as duplicates: " + served.duplicatesRefused());
+      log.accept(
+          "sessions: " + served.transfers() + ", deliveries: " + client.counters().responses());
+      log.accept(
+          "requests: "
+              + served.requests()
+              + ", refused as duplicates: "
+              + served.duplicatesRefused());
       log.accept("packets: " + network.sent() + ", lost: " + network.lost());
     }
   }
 
   private static void writeHeader(MemorySegment message, int method, long tid) {
-    new MadHeaderWriter().wrap(message, 0).mgmtClass(MgmtClass.SA).classVersion(SaHeader.CLASS_VERSION).method(method).attributeId(NodeRecord.ATTRIBUTE_ID).tid(tid);
+    new MadHeaderWriter()
+        .wrap(message, 0)
+        .mgmtClass(MgmtClass.SA)
+        .classVersion(SaHeader.CLASS_VERSION)
+        .method(method)
+        .attributeId(NodeRecord.ATTRIBUTE_ID)
+        .tid(tid);
   }
 
   private static MemorySegment nodeTable() {

@@ -21,8 +21,9 @@ import java.util.Objects;
  * apart. So a server may answer every retry of a request, and only one response is sent at a time.
  *
  * <p><b>Threads and handlers.</b> An agent belongs to one thread, has no clock, and allocates
- * nothing per packet once warm. A handler's arguments are valid until it returns. It may send and cancel, but
- * not poll or close. If it throws, the exception reaches the caller and the agent stays usable.
+ * nothing per packet once warm. A handler's arguments are valid until it returns. It may send and
+ * cancel, but not poll or close. If it throws, the exception reaches the caller and the agent stays
+ * usable.
  *
  * {@snippet :
  * var server = MadAgent.builder(link)

@@ -17,7 +17,14 @@ public final class MadHeaderWriter {
   }
 
   /** Starts a header with the fields that every MAD needs, which is faster than setting each. */
-  public MadHeaderWriter wrap(MemorySegment buffer, long offset, int mgmtClass, int classVersion, int method, long tid, int attributeId) {
+  public MadHeaderWriter wrap(
+      MemorySegment buffer,
+      long offset,
+      int mgmtClass,
+      int classVersion,
+      int method,
+      long tid,
+      int attributeId) {
     this.buffer = buffer;
     this.offset = offset;
     int kind = (mgmtClass & 0xFF) << 16 | (classVersion & 0xFF) << 8 | (method & 0xFF);

@@ -17,9 +17,11 @@ public final class RmppHeaderWriter {
   }
 
   /** Writes the whole header of a DATA segment, which is the first if its number is 1. */
-  public RmppHeaderWriter wrapData(MemorySegment buffer, long offset, long segmentNumber, boolean last, long payloadLength) {
+  public RmppHeaderWriter wrapData(
+      MemorySegment buffer, long offset, long segmentNumber, boolean last, long payloadLength) {
     int flags = (last ? 0x04 : 0) | (segmentNumber == 1 ? 0x02 : 0) | 0x01;
-    return start(buffer, offset, 1 << 24 | RmppHeader.DATA << 16 | flags << 8, segmentNumber, payloadLength);
+    return start(
+        buffer, offset, 1 << 24 | RmppHeader.DATA << 16 | flags << 8, segmentNumber, payloadLength);
   }
 
   /** Sets the version of RMPP, which is 1. */
@@ -87,7 +89,8 @@ public final class RmppHeaderWriter {
     return version(1).type(type).active(true);
   }
 
-  private RmppHeaderWriter start(MemorySegment buffer, long offset, long word, long data1, long data2) {
+  private RmppHeaderWriter start(
+      MemorySegment buffer, long offset, long word, long data1, long data2) {
     this.buffer = buffer;
     this.offset = offset;
     BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, (int) data2);

@@ -19,7 +19,9 @@ public final class MadFuzz {
     var sa = new SaHeader();
     var path = new PathRecord();
     var node = new NodeRecord();
-    for (int i = 0, count = sa.wrap(buffer, 0, input.length) ? sa.recordCount() : 0; i < count; i++) {
+    for (int i = 0, count = sa.wrap(buffer, 0, input.length) ? sa.recordCount() : 0;
+        i < count;
+        i++) {
       assertThat(sa.recordOffset(i) + sa.recordLength()).isLessThanOrEqualTo(input.length);
       if (path.wrap(buffer, sa.recordOffset(i), sa.recordLength())) {
         path.appendTo(text);

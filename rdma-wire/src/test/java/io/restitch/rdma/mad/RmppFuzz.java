@@ -10,8 +10,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Drives an agent and a tracker, both with small limits, through the same steps. A step is a control
- * byte, a delay, and the first 36 bytes of a MAD that arrives or that the agent is asked to send.
+ * Drives an agent and a tracker, both with small limits, through the same steps. A step is a
+ * control byte, a delay, and the first 36 bytes of a MAD that arrives or that the agent is asked to
+ * send.
  */
 public final class RmppFuzz {
   private static final int STEP = 2 + 36;
@@ -25,7 +26,9 @@ public final class RmppFuzz {
 
   /** Runs one input. */
   public static void fuzzerTestOneInput(byte[] input) {
-    var rig = new Rig(settings -> settings.window(3).retries(2).maxSends(3).maxTransfers(3).maxBytes(4000));
+    var rig =
+        new Rig(
+            settings -> settings.window(3).retries(2).maxSends(3).maxTransfers(3).maxBytes(4000));
     var tap = new Tap(settings -> settings.maxTransfers(3).maxBytes(4000));
     int owed = 0;
     for (int at = 0; at + STEP <= input.length; at += STEP) {
@@ -56,7 +59,8 @@ public final class RmppFuzz {
 
     tap.tracker.finish();
     TrackerCounters seen = tap.tracker.counters();
-    assertThat(seen.transfers() + seen.incomplete()).isLessThanOrEqualTo(seen.segments() - seen.repeats());
+    assertThat(seen.transfers() + seen.incomplete())
+        .isLessThanOrEqualTo(seen.segments() - seen.repeats());
     tap.delivered.forEach(RmppFuzz::checkSegmentsAreInOrder);
   }
 
@@ -69,7 +73,8 @@ public final class RmppFuzz {
   /** Makes one call on the agent, and returns the change in how many endings it owes. */
   private static int act(Rig rig, int control, Address peer, byte[] mad) {
     MadHeader header = Mads.header(mad);
-    boolean rmpp = MgmtClass.usesRmpp(header.mgmtClass()) && (mad[26] & 1) != 0 && (mad[25] & 0xFE) == 0;
+    boolean rmpp =
+        MgmtClass.usesRmpp(header.mgmtClass()) && (mad[26] & 1) != 0 && (mad[25] & 0xFE) == 0;
     byte[] message = rmpp ? Arrays.copyOf(mad, 64 + 100 * (control >> 4)) : mad;
     if ((control & 3) == REQUEST && !header.isResponse()) {
       return rig.request(peer, message) == SendResult.ACCEPTED ? 1 : 0;
