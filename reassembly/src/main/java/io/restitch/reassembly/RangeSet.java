@@ -62,6 +62,10 @@ public final class RangeSet {
     if (start >= end) {
       return;
     }
+    if (count > 0 && bounds[2 * count - 1] == start) { // in order, as most are
+      bounds[2 * count - 1] = end;
+      return;
+    }
     int first = search(start);
     int after = first;
     for (; after < count && start(after) <= end; after++) {

@@ -45,6 +45,7 @@ final class Direction {
   @Nullable Flow lastReverse;
 
   long lastUse;
+  long listedAt;
   long chargedBytes;
   long highestReplyPsn;
   boolean disconnected;

@@ -18,6 +18,9 @@ final class Holdings {
   private static final int PENDING_BYTES = 512;
   private static final int PIECE_BYTES = 384;
 
+  /** How many arrivals stale a busy direction's place in its list may be. */
+  private static final int RELIST_INTERVAL = 64;
+
   final Chain<Direction> directions = new Chain<>();
   final Chain<Pending> messages = new Chain<>();
   final Chain<Piece> pieces = new Chain<>();
@@ -106,8 +109,6 @@ final class Holdings {
     Pending message = spareMessages.isEmpty() ? new Pending(direction) : spareMessages.removeLast();
     message.direction = direction;
     add(message, send, PENDING_BYTES);
-    messages.append(message.byAge);
-    direction.messages.append(message.byDirection);
     return message;
   }
 
@@ -127,6 +128,15 @@ final class Holdings {
   void prove(Piece piece) {
     leaveProbation(piece);
     pieces.append(piece.byAge);
+  }
+
+  /** Lists a message that is still needed. Most replies are not, and so never join a list. */
+  void keepMessage(Pending message) {
+    if (message.arrival != 0) {
+      messages.append(message.byAge);
+      message.direction.messages.append(message.byDirection);
+      keep(message);
+    }
   }
 
   /** Copies the bytes of something that is still needed, as its handler is about to return. */
@@ -195,7 +205,10 @@ final class Holdings {
       charge(direction);
     }
     direction.lastUse = arrivals + 1;
-    directions.append(direction.byAge);
+    if (direction.listedAt + RELIST_INTERVAL <= arrivals || !direction.byAge.isLinked()) {
+      direction.listedAt = arrivals;
+      directions.append(direction.byAge);
+    }
     return direction;
   }
 

@@ -19,7 +19,7 @@ final class Intake implements TransportListener {
   private final Eviction eviction;
   private final RpcStatistics statistics;
   private final Pairing pairing = new Pairing();
-  private final EarlyReads earlyReads = new EarlyReads();
+  private final StrayReads strayReads = new StrayReads();
   private final MemoryUse memoryUse = new MemoryUse();
 
   Intake(RpcTracker.Builder settings, Holdings holdings, RpcStatistics statistics) {
@@ -51,7 +51,10 @@ final class Intake implements TransportListener {
   @Override
   public void onReadRequest(Flow flow, Packet request) {
     long length = request.reth().dmaLength();
-    Piece early = earlyReads.take(flow, request.psn(), length);
+    Piece early = strayReads.take(flow, request.psn(), length);
+    if (flow.reverse() == null) {
+      strayReads.add(flow, request);
+    }
     if (early == null && holdings.find(flow) == null) {
       return;
     }
@@ -98,6 +101,8 @@ final class Intake implements TransportListener {
     eviction.endAll();
   }
 
+  // Long enough that the JIT compiles it on its own. Inlined into the transport's call chain, its
+  // loads would pass the limit on inlining depth and become calls.
   private void onSend(TransportMessage send) {
     RpcHeader header = delivery.plan.header;
     Recognizer.Kind kind =
@@ -117,31 +122,30 @@ final class Intake implements TransportListener {
       Pending message = holdings.addMessage(direction, send);
       try {
         message.begin(header, kind == Recognizer.Kind.CALL, psn);
-        onRpc(message, header);
+        if (!message.isCall) {
+          direction.highestReplyPsn = Math.max(direction.highestReplyPsn, message.replyPsn);
+        } else if (header.proc() != RpcHeader.Proc.NOMSG) {
+          int start = header.encodedLength();
+          long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
+          message.procedure.read(message.buffer, message.offset + start, lead);
+        }
+        memoryUse.record(message, header);
+        pairAndAdvance(message);
       } finally {
-        holdings.keep(message);
+        holdings.keepMessage(message);
       }
+      eviction.limitWaitingReplies(direction);
     }
     delivery.onRequest(direction);
   }
 
-  private void onRpc(Pending message, RpcHeader header) {
-    Direction direction = message.direction;
-    if (!message.isCall) {
-      direction.highestReplyPsn = Math.max(direction.highestReplyPsn, message.replyPsn);
-    } else if (header.proc() != RpcHeader.Proc.NOMSG) {
-      int start = header.encodedLength();
-      long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
-      message.procedure.read(message.buffer, message.offset + start, lead);
-    }
-    memoryUse.record(message, header);
+  private void pairAndAdvance(Pending message) {
     Pending other = pairing.pair(message);
     if (other == null || other.settled) {
       if (other != null) {
         holdings.release(other);
       }
       delivery.advanceWrapped(message);
-      eviction.limitWaitingReplies(direction);
       return;
     }
     Pending call = message.isCall ? message : other;
@@ -184,7 +188,7 @@ final class Intake implements TransportListener {
           onPiece(piece, isRead, data.rkey(), data.va());
         } else {
           piece.psnCount = psnCount(data);
-          earlyReads.add(piece);
+          onStrayRead(piece);
         }
       } finally {
         holdings.keep(piece);
@@ -193,6 +197,19 @@ final class Intake implements TransportListener {
     if (server != null) {
       delivery.onRequest(server);
     }
+  }
+
+  private void onStrayRead(Piece piece) {
+    StrayReads.Request request = strayReads.requestOf(piece, memoryUse);
+    if (request == null) {
+      strayReads.add(piece);
+      return;
+    }
+    Direction server = piece.direction.peer();
+    if (server != null) {
+      record(server, piece.psn, piece.psnCount, true);
+    }
+    onPiece(piece, true, request.handle, request.address);
   }
 
   private void onPiece(Piece piece, boolean isRead, int handle, long address) {

@@ -39,6 +39,25 @@ final class MemoryUse {
     }
   }
 
+  /** Tells whether a direction has lately named memory around an address. */
+  boolean includes(Direction direction, int handle, long address) {
+    long key = key(direction, handle, address);
+    int slot = slot(key);
+    return table.length > 0
+        && table[slot] == key
+        && table[slot + 1] <= address
+        && address < table[slot + 2];
+  }
+
+  private static long key(Direction direction, int handle, long address) {
+    long memory = (address & 0xFFFF_FFFF_0000_0000L) | Integer.toUnsignedLong(handle);
+    return memory * 0x9E37_79B9_7F4A_7C15L + direction.flow.id() + 1;
+  }
+
+  private static int slot(long key) {
+    return 3 * Hashing.hash(key, SLOTS - 1);
+  }
+
   private boolean visit(Pending message, RpcHeader header, boolean store) {
     boolean reused = visit(message, header.readList(), store);
     for (int chunk = 0; chunk < header.writeChunks(); chunk++) {
@@ -55,9 +74,8 @@ final class MemoryUse {
       if (start == end || (i > 0 && end - start <= PADDING_BYTES)) {
         continue;
       }
-      long key = (start >>> 32 << 32 | Integer.toUnsignedLong(segments.handle(i)));
-      key = key * 0x9E37_79B9_7F4A_7C15L + message.direction.flow.id() + 1;
-      int slot = 3 * Hashing.hash(key, SLOTS - 1);
+      long key = key(message.direction, segments.handle(i), start);
+      int slot = slot(key);
       boolean known = table[slot] == key;
       reused |= known && start < table[slot + 2] && table[slot + 1] < end;
       if (store) {
@@ -76,7 +94,7 @@ final class MemoryUse {
     var link = direction == null ? null : direction.messages.last();
     for (int left = MAX_RIVALS; link != null && left > 0; link = link.previous(), left--) {
       Pending other = link.member;
-      if (other != call
+      if (!(other.settled && other.perhapsAnswered)
           && other.lowAddress < call.highAddress
           && call.lowAddress < other.highAddress) {
         boolean otherIsEarlier = other.callPsn < call.callPsn;

@@ -64,22 +64,25 @@ public final class RpcHeader {
     BAD_LIST
   }
 
+  /** A list word of 1, in the upper half of a pair of words. */
+  private static final long PRESENT = 1L << 32;
+
   private static final Proc[] PROCS = Proc.values();
 
-  private final Segments reads = new Segments(this, READ_ENTRY_BYTES);
-  private final Segments write = new Segments(this, SEGMENT_BYTES);
-  private final Segments reply = new Segments(this, SEGMENT_BYTES);
+  private final Segments reads = new Segments(READ_ENTRY_BYTES);
+  private final Segments write = new Segments(SEGMENT_BYTES);
+  private final Segments reply = new Segments(SEGMENT_BYTES);
   private MemorySegment buffer = MemorySegment.NULL;
   private long offset;
-  private int proc;
+  private long xidAndVersion;
+  private long creditsAndProc;
   private int encodedLength;
   private long writeList;
   private int writeChunks;
   private boolean hasReplyChunk;
 
-  // Write chunks vary in length, so the last one found is remembered.
+  /** The chunk that {@link #write} is on. Chunks vary in length, so the next is found from it. */
   private int cursorChunk;
-  private long cursor;
 
   /** Creates a view of nothing. */
   public RpcHeader() {}
@@ -92,11 +95,16 @@ public final class RpcHeader {
     }
     if (this.buffer != buffer) { // saves the collector's write barrier
       this.buffer = buffer;
+      reads.use(buffer);
+      write.use(buffer);
+      reply.use(buffer);
     }
     this.offset = offset;
-    // The version and the proc decide the layout; the commonest headers go straight to their lists.
-    proc = BigEndian.i32(buffer, offset + 12);
-    if (BigEndian.i32(buffer, offset + 4) == VERSION && proc >>> 1 == 0) {
+    long first = BigEndian.i64(buffer, offset);
+    long second = BigEndian.i64(buffer, offset + 8);
+    xidAndVersion = first;
+    creditsAndProc = second;
+    if ((int) first == VERSION && (int) second >>> 1 == 0) { // a MSG or a NOMSG
       return wrapLists(buffer, offset + FIXED_LENGTH, offset + length);
     }
     return wrapRare(length);
@@ -116,22 +124,22 @@ public final class RpcHeader {
 
   /** Returns the XID, which is also the RPC message's. */
   public int xid() {
-    return BigEndian.i32(buffer, offset);
+    return (int) (xidAndVersion >>> 32);
   }
 
   /** Returns the version: 1, or in an ERR_VERS that of the refused call. */
   public int version() {
-    return BigEndian.i32(buffer, offset + 4);
+    return (int) xidAndVersion;
   }
 
   /** Returns how many concurrent calls a call asks for, or a reply grants. */
   public long credits() {
-    return BigEndian.u32(buffer, offset + 8);
+    return creditsAndProc >>> 32;
   }
 
   /** Returns what follows the fixed fields. */
   public Proc proc() {
-    return PROCS[proc];
+    return PROCS[(int) creditsAndProc];
   }
 
   /** Returns the header's length, which is where an inline RPC message starts. */
@@ -154,14 +162,10 @@ public final class RpcHeader {
    * costs a constant time each.
    */
   public Segments writeChunk(int chunk) {
-    if (Objects.checkIndex(chunk, writeChunks) < cursorChunk || chunk == 0) {
-      cursorChunk = 0;
-      cursor = writeList;
+    if (Objects.checkIndex(chunk, writeChunks) != cursorChunk) {
+      seek(chunk);
     }
-    for (; cursorChunk < chunk; cursorChunk++) {
-      cursor += 8 + SEGMENT_BYTES * BigEndian.u32(buffer, cursor + 4);
-    }
-    return write.aim(cursor + 8, BigEndian.i32(buffer, cursor + 4));
+    return write;
   }
 
   /** Tells whether there is a reply chunk, even one of no segments. */
@@ -226,60 +230,74 @@ public final class RpcHeader {
     return encodedLength == 0 ? "no header" : appendTo(new StringBuilder()).toString();
   }
 
-  MemorySegment buffer() {
-    return buffer;
+  private void seek(int chunk) {
+    long at = chunk < cursorChunk ? writeList : write.end();
+    for (int i = chunk < cursorChunk ? 0 : cursorChunk + 1; i < chunk; i++) {
+      at += 8 + SEGMENT_BYTES * BigEndian.u32(buffer, at + 4);
+    }
+    write.aim(at + 8, BigEndian.i32(buffer, at + 4));
+    cursorChunk = chunk;
   }
 
-  private Result wrapLists(MemorySegment buffer, long at, long end) {
-    // Each step leaves room for the words that must still come, so no load needs its own check.
-    if (end - at < 12) {
-      return Result.TRUNCATED;
-    }
-    long first = at;
+  /**
+   * Each load takes a list word and the word after it, and each step leaves room for the words that
+   * must still come.
+   */
+  private Result wrapLists(MemorySegment buffer, long start, long end) {
+    long at = start;
     int count = 0;
-    int word;
-    for (; (word = BigEndian.i32(buffer, at)) == 1; at += READ_ENTRY_BYTES, count++) {
-      if (end - at < READ_ENTRY_BYTES + 12) {
+    long words;
+    for (; ; at += READ_ENTRY_BYTES, count++) {
+      if (end - at < 12) {
         return Result.TRUNCATED;
       }
-      if ((BigEndian.i32(buffer, at + 4) & 3) != 0) {
-        return Result.BAD_LIST;
+      words = BigEndian.i64(buffer, at);
+      if ((words & ~0xFFFF_FFFCL) != PRESENT) {
+        break;
       }
     }
-    if (word != 0) {
+    if (words >>> 32 != 0) {
       return Result.BAD_LIST;
     }
-    reads.aim(first + 8, count);
-    at += 4;
+    reads.aim(start + 8, count);
+    return wrapChunks(buffer, at + 4, end, count);
+  }
+
+  private Result wrapChunks(MemorySegment buffer, long at, long end, int readCount) {
+    long words = BigEndian.i64(buffer, at);
     writeList = at;
-    cursorChunk = Integer.MAX_VALUE;
+    cursorChunk = 0;
+    write.aim(at + 8, (int) words);
     int chunks = 0;
-    for (; (word = BigEndian.i32(buffer, at)) == 1; chunks++) {
-      at += 8 + SEGMENT_BYTES * BigEndian.u32(buffer, at + 4);
+    for (; words >>> 32 == 1; chunks++) {
+      at += 8 + SEGMENT_BYTES * (words - PRESENT);
       if (end - at < 8) {
         return Result.TRUNCATED;
       }
+      words = BigEndian.i64(buffer, at);
     }
-    writeChunks = chunks;
-    int replyWord = BigEndian.i32(buffer, at + 4);
-    if (word != 0 || replyWord >>> 1 != 0 || (proc == 1 && (count | chunks | replyWord) == 0)) {
+    // The write list has ended if the first word is 0, and the second begins the reply chunk.
+    if (words >>> 1 != 0 || ((int) creditsAndProc == 1 && (readCount | chunks | words) == 0)) {
       return Result.BAD_LIST;
     }
     at += 8;
     long segments = 0;
-    if (replyWord == 1) {
-      if (end - at < 4 || (segments = BigEndian.u32(buffer, at)) > (end - at - 4) / SEGMENT_BYTES) {
+    if (words == 1) {
+      segments = end - at < 4 ? Integer.MAX_VALUE : BigEndian.u32(buffer, at);
+      at += 4;
+      if (SEGMENT_BYTES * segments > end - at) {
         return Result.TRUNCATED;
       }
-      at += 4;
     }
-    hasReplyChunk = replyWord == 1;
+    writeChunks = chunks;
+    hasReplyChunk = words == 1;
     reply.aim(at, (int) segments);
     encodedLength = (int) (at + SEGMENT_BYTES * segments - offset);
     return Result.OK;
   }
 
   private Result wrapRare(int length) {
+    int proc = (int) creditsAndProc;
     boolean isError = proc == 4;
     if (isError && length < FIXED_LENGTH + 4) {
       return Result.TRUNCATED;

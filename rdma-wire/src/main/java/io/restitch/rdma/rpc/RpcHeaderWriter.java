@@ -33,8 +33,7 @@ public final class RpcHeaderWriter {
   private long offset;
   private long at;
   private int part = NOT_BEGUN;
-  private long countAt;
-  private int count;
+  private long chunkAt;
 
   /** Creates a writer with no buffer. */
   public RpcHeaderWriter() {}
@@ -65,7 +64,7 @@ public final class RpcHeaderWriter {
     if ((position & ~(MAX_WORD - 3)) != 0) {
       throw new IllegalArgumentException("position must be a 32-bit multiple of 4: " + position);
     }
-    putWords(at, 1, (int) position);
+    BigEndian.put64(buffer, at, words(1, (int) position));
     putSegment(at + 8, handle, length, address);
     at += READ_ENTRY_BYTES;
     return this;
@@ -84,9 +83,9 @@ public final class RpcHeaderWriter {
   /** Adds a segment to the chunk that was begun last. */
   public RpcHeaderWriter segment(int handle, long length, long address) {
     check(part == WRITE_LIST || part == REPLY_CHUNK, "a segment needs a writeChunk or replyChunk");
-    putSegment(at, handle, length, address);
-    at += SEGMENT_BYTES;
-    BigEndian.put32(buffer, countAt, ++count);
+    long to = at;
+    at = to + SEGMENT_BYTES;
+    putSegment(to, handle, length, address);
     return this;
   }
 
@@ -107,8 +106,7 @@ public final class RpcHeaderWriter {
   /** Closes the lists, and returns the header's length. */
   public int end() {
     check(part != NOT_BEGUN, "a header begins with msg or nomsg");
-    closeListsBefore(NOT_BEGUN);
-    return (int) (at - offset);
+    return (int) (closeBefore(NOT_BEGUN) - offset);
   }
 
   /** Writes a whole RDMA_ERROR with ERR_CHUNK, and returns its length. */
@@ -126,48 +124,57 @@ public final class RpcHeaderWriter {
   public int versionError(int xid, int version, int credits, int lowest, int highest) {
     begin(xid, version, credits, 4, NOT_BEGUN);
     BigEndian.put32(buffer, at, RpcHeader.ERR_VERS);
-    putWords(at + 4, lowest, highest);
+    BigEndian.put64(buffer, at + 4, words(lowest, highest));
     return RpcHeader.FIXED_LENGTH + 12;
   }
 
   private RpcHeaderWriter begin(int xid, int version, int credits, int proc, int nextPart) {
-    putWords(offset, xid, version);
-    putWords(offset + 8, credits, proc);
-    at = offset + RpcHeader.FIXED_LENGTH;
+    MemorySegment out = buffer;
+    long start = offset;
+    BigEndian.put64(out, start, words(xid, version));
+    BigEndian.put64(out, start + 8, words(credits, proc));
+    at = start + RpcHeader.FIXED_LENGTH;
     part = nextPart;
     return this;
   }
 
   private RpcHeaderWriter beginChunk(int list) {
     check(part < REPLY_CHUNK, "chunks follow msg or nomsg, and the reply chunk is the last");
-    closeListsBefore(list);
-    putWords(at, 1, 0);
-    countAt = at + 4;
-    count = 0;
-    at += 8;
+    chunkAt = closeBefore(list);
+    at = chunkAt + 8;
     return this;
   }
 
-  /** Ends each list before {@code next} with a zero. A reply chunk that is present needs none. */
-  private void closeListsBefore(int next) {
-    int zeros = part == REPLY_CHUNK ? 0 : next - part;
+  /**
+   * Gives any open chunk its count, ends each list before {@code next} with a zero, and returns
+   * where that leaves off. A reply chunk that is present needs no zero.
+   */
+  private long closeBefore(int next) {
+    MemorySegment out = buffer;
+    long end = at;
+    int open = part;
+    part = next;
+    if (open != READ_LIST) {
+      BigEndian.put64(out, chunkAt, words(1, (int) (end - chunkAt - 8) / SEGMENT_BYTES));
+    }
+    int zeros = open == REPLY_CHUNK ? 0 : next - open;
     if ((zeros & 1) != 0) {
-      BigEndian.put32(buffer, at, 0);
+      BigEndian.put32(out, end, 0);
     }
     if (zeros >= 2) {
-      BigEndian.put64(buffer, at + 4L * zeros - 8, 0);
+      BigEndian.put64(out, end + 4L * zeros - 8, 0);
     }
-    at += 4L * zeros;
-    part = next;
+    return end + 4L * zeros;
   }
 
   private void putSegment(long to, int handle, long length, long address) {
-    putWords(to, handle, (int) Arguments.within("length", length, 0, MAX_WORD));
-    BigEndian.put64(buffer, to + 8, address);
+    MemorySegment out = buffer;
+    BigEndian.put64(out, to, words(handle, (int) Arguments.within("length", length, 0, MAX_WORD)));
+    BigEndian.put64(out, to + 8, address);
   }
 
-  private void putWords(long to, int first, int second) {
-    BigEndian.put64(buffer, to, (long) first << 32 | Integer.toUnsignedLong(second));
+  private static long words(int first, int second) {
+    return (long) first << 32 | Integer.toUnsignedLong(second);
   }
 
   private static void check(boolean inOrder, String rule) {

@@ -16,20 +16,27 @@ public final class Segments {
   /** The bytes of a read list's entry: a list word, a position and a segment. */
   static final int READ_ENTRY_BYTES = 24;
 
-  private final RpcHeader header;
   private final int stride;
+  private MemorySegment buffer = MemorySegment.NULL;
   private long first;
   private int count;
 
-  Segments(RpcHeader header, int stride) {
-    this.header = header;
+  Segments(int stride) {
     this.stride = stride;
   }
 
-  Segments aim(long first, int count) {
+  void use(MemorySegment buffer) {
+    this.buffer = buffer;
+  }
+
+  void aim(long first, int count) {
     this.first = first;
     this.count = count;
-    return this;
+  }
+
+  /** Returns where a chunk's last segment ends. */
+  long end() {
+    return first + (long) stride * count;
   }
 
   /** Returns how many segments there are. */
@@ -39,17 +46,17 @@ public final class Segments {
 
   /** Returns a segment's R_Key. */
   public int handle(int segment) {
-    return BigEndian.i32(buffer(), at(segment));
+    return BigEndian.i32(buffer, at(segment));
   }
 
   /** Returns a segment's length: what is offered in a call, and what was written in a reply. */
   public long length(int segment) {
-    return BigEndian.u32(buffer(), at(segment) + 4);
+    return BigEndian.u32(buffer, at(segment) + 4);
   }
 
   /** Returns a segment's virtual address. */
   public long offset(int segment) {
-    return BigEndian.i64(buffer(), at(segment) + 8);
+    return BigEndian.i64(buffer, at(segment) + 8);
   }
 
   /**
@@ -60,7 +67,7 @@ public final class Segments {
     if (stride != READ_ENTRY_BYTES) {
       throw new IllegalStateException("only a read list has positions");
     }
-    return BigEndian.u32(buffer(), at(segment) - 4);
+    return BigEndian.u32(buffer, at(segment) - 4);
   }
 
   /** Returns the sum of the lengths. */
@@ -89,10 +96,6 @@ public final class Segments {
   @Override
   public String toString() {
     return appendTo(new StringBuilder()).toString();
-  }
-
-  private MemorySegment buffer() {
-    return header.buffer();
   }
 
   private long at(int segment) {

@@ -107,6 +107,41 @@ class RpcTrackerPropertyTest {
     assertThat(run.observer.tracker.heldBytes()).isZero();
   }
 
+  @Property(tries = 40, seed = "8167", edgeCases = EdgeCasesMode.NONE)
+  void callsSentAgainOnANewConnectionAreAnsweredThere(
+      @ForAll long seed,
+      @ForAll boolean announced,
+      @ForAll @IntRange(min = 1, max = 60) int delay) {
+    var old = new Run(seed, 1, true, announced);
+    old.observer.see(old.warmUp());
+    List<byte[]> broken = old.traffic(6);
+    broken.subList(old.random.nextInt(broken.size()), broken.size()).clear();
+    var again = new Connection(0, 30);
+    if (announced) {
+      again.announce(old.observer.transport);
+    }
+    var exchanges = new ArrayList<Exchange>();
+    for (int xid = 9; xid < 15; xid++) { // the same XIDs and R_Keys
+      var exchange = new Exchange(again.client, again.server, xid, 100 * (xid % DEPTH), seed + xid);
+      exchanges.add(exchange);
+      while (!exchange.isDone()) {
+        broken.addAll(exchange.next());
+      }
+      if (xid == 9) { // the first exchange shows the new connection's PSNs
+        old.observer.see(broken);
+        broken.clear();
+      }
+    }
+    old.observer.see(faults(seed, delay).build().apply(broken)).finish();
+
+    for (Exchange exchange : exchanges) {
+      assertThat(old.only(again.client, exchange, true).bytes()).isEqualTo(exchange.call.whole());
+      Seen reply = old.only(again.server, exchange, false);
+      assertThat(reply.bytes()).isEqualTo(exchange.reply.whole());
+      assertThat(reply.paired()).isTrue();
+    }
+  }
+
   private static FaultSchedule.Builder faults(long seed, int maxDelay) {
     return FaultSchedule.builder(seed).reordering(0.1, maxDelay).duplication(0.05);
   }

@@ -215,6 +215,34 @@ class RpcTrackerTest {
   }
 
   @Test
+  void connectionsThatOnlyTheirQueuePairsTellApartKeepTheirOwnData() {
+    var twin = new Connection(1, 18);
+    twin.client.writer.psn(client.writer.psn());
+    twin.server.writer.psn(server.writer.psn());
+    for (int xid = 1; xid <= 4; xid++) {
+      int twinKey = xid <= 2 ? 8 : 9;
+      var twinCall = nfs3Call(xid, WRITE).chunk(data(99, -xid));
+      observer.see(
+          writeCall(xid), twin.client.msg(twinCall, h -> h.readSegment(44, twinKey, 99, 0)));
+      observer.see(server.acknowledge(), twin.server.acknowledge());
+      var read = server.read(9, 0, data(99, xid));
+      var twinRead = twin.server.read(twinKey, 0, data(99, -xid));
+      observer.see(List.of(read.get(0), twinRead.get(0), twinRead.get(1), read.get(1)));
+      observer.see(server.msg(reply(xid)), twin.server.msg(reply(xid)));
+
+      assertThat(observer.bytes().subList(4 * xid - 4, 4 * xid - 2))
+          .containsExactly(twinCall.whole(), nfs3Call(xid, WRITE).chunk(data(99, xid)).whole());
+    }
+  }
+
+  @Test
+  void readDataMayComeBeforeItsRequest() {
+    observer.see(writeCall(1), server.read(9, 0, data(99, 1)).reversed());
+
+    assertThat(observer.bytes()).containsExactly(nfs3Call(1, WRITE).chunk(data(99, 1)).whole());
+  }
+
+  @Test
   void aReusedQueuePairStartsAfresh() {
     for (int xid = 1; xid <= 3; xid++) {
       client.writer.psn(9_000_000 - 2_000_000 * xid);
