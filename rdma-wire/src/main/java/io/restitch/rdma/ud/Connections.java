@@ -115,18 +115,13 @@ final class Connections {
   @Nullable UdDrop onRequest(Address from, ControlHeader creq, int psn) {
     var key = new Key(Peer.of(from), creq.pathIndex(), creq.connSn());
     int peerId = creq.epId();
-    DuplicateSessionDetector.Result result = open(key, peerId);
-    if (result != DuplicateSessionDetector.Result.NEW) {
-      boolean full = result == DuplicateSessionDetector.Result.FULL;
-      return full ? UdDrop.CONNECTION_LIMIT : UdDrop.DUPLICATE;
+    if (!open(key, peerId)) {
+      return UdDrop.DUPLICATE;
     }
     UdEndpoint endpoint = byKey.get(key);
     if (endpoint != null && endpoint.state() == State.CONNECTING) {
       endpoint.reply(from, peerId, psn);
       return null;
-    }
-    if (endpoint != null && endpoint.peerId() == peerId) {
-      return UdDrop.DUPLICATE;
     }
     if (endpoint != null || byId.size() == shared.settings.maxEndpoints()) {
       // The close handler may throw or connect, so the request is then looked at afresh.
@@ -171,7 +166,7 @@ final class Connections {
     }
     byKey.remove(key);
     if (unconfirmed.remove(endpoint)) {
-      // Nothing lingers for these, or a flood of CREQs would fill the detector.
+      // Nothing lingers for these, or a flood of CREQs would push out real history.
       cancel(key, endpoint.peerId());
     } else {
       long fourth = key.fourth(endpoint.peerId());
@@ -201,10 +196,14 @@ final class Connections {
     keys.put(endpoint, key);
   }
 
-  private DuplicateSessionDetector.Result open(Key key, int peerId) {
+  /** Returns false for a repeat. The detector is sized so that it is never full. */
+  private boolean open(Key key, int peerId) {
+    if (requests.lingering() >= REMEMBERED) {
+      requests.forgetOldestFinished();
+    }
     Peer peer = key.peer;
-    return requests.open(
-        peer.gidHigh, peer.gidLow, key.third(), key.fourth(peerId), 0, shared.nowNs);
+    return requests.open(peer.gidHigh, peer.gidLow, key.third(), key.fourth(peerId), 0, shared.nowNs)
+        == DuplicateSessionDetector.Result.NEW;
   }
 
   private void cancel(Key key, int peerId) {

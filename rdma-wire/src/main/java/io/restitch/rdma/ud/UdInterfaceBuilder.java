@@ -21,7 +21,7 @@ public final class UdInterfaceBuilder {
   private String name = "restitch";
   private int maxEndpoints = 4096;
   private int maxWindow = 1024;
-  private int holdWindow = 1024;
+  private int holdWindow = 1023;
   private long maxSentBytes = 16 << 20;
   private long maxHeldBytes = 16 << 20;
   private long tickNs = TimeUnit.MILLISECONDS.toNanos(10);
@@ -75,8 +75,8 @@ public final class UdInterfaceBuilder {
   }
 
   /**
-   * Sets how far past a gap an endpoint holds packets: at most 8192, and 1024 by default. With 0 it
-   * drops whatever is out of order, as UCX does.
+   * Sets how far past a gap an endpoint holds packets: at most 8192. The default, 1023, is the
+   * rest of a full window. With 0 it drops whatever is out of order, as UCX does.
    */
   public UdInterfaceBuilder holdWindow(int packets) {
     holdWindow = Arguments.within("holdWindow", packets, 0, MAX_WINDOW);

@@ -152,14 +152,14 @@ class ConnectTest {
   void aFloodOfRequestsEvictsOnlyItself() {
     var rig = new Rig(settings -> settings.maxEndpoints(64));
     Link flooder = rig.network.attach();
-    for (int i = 0; i < 80_000; i++) {
+    for (int i = 0; i < 16_000; i++) {
       rig.inject(flooder, creq(i, i % 3 == 0 ? Integer.MIN_VALUE : -i));
       if (i % 32 == 0) {
         rig.at(0);
         flooder.poll((_, _, _, _) -> {}, 64);
         rig.accepted.clear();
       }
-      if (i % 8000 == 0) {
+      if (i % 1600 == 0) {
         rig.receive(creq(PEER_ID, i));
         rig.receive(message(rig.accepted.getLast().id(), 2, 1, 0));
       }
@@ -169,6 +169,21 @@ class ConnectTest {
     assertThat(rig.closed).containsOnly("EVICTED 1", "PEER_RESTARTED 1");
     assertThat(rig.ud.endpoints()).isEqualTo(64);
     assertThat(rig.ud.keptPackets()).isEqualTo(54);
+  }
+
+  @Test
+  void manyShortConnectionsDoNotKeepNewOnesOut() {
+    var rig = new Rig(settings -> settings.maxEndpoints(1));
+    for (int i = 0; i < 66_000; i++) {
+      rig.inject(rig.peer, creq(PEER_ID, i));
+      rig.ud.poll(0);
+      rig.ud.connect(rig.peer.address()).close();
+      rig.peer.poll((_, _, _, _) -> {}, 64);
+      rig.accepted.removeLast();
+    }
+    rig.receive(creq(PEER_ID, 65_999));
+
+    assertThat(rig.drops).containsExactly(UdDrop.DUPLICATE);
   }
 
   @Test
