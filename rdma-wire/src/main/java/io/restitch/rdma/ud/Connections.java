@@ -202,7 +202,8 @@ final class Connections {
       requests.forgetOldestFinished();
     }
     Peer peer = key.peer;
-    return requests.open(peer.gidHigh, peer.gidLow, key.third(), key.fourth(peerId), 0, shared.nowNs)
+    return requests.open(
+            peer.gidHigh, peer.gidLow, key.third(), key.fourth(peerId), 0, shared.nowNs)
         == DuplicateSessionDetector.Result.NEW;
   }
 

@@ -75,8 +75,8 @@ public final class UdInterfaceBuilder {
   }
 
   /**
-   * Sets how far past a gap an endpoint holds packets: at most 8192. The default, 1023, is the
-   * rest of a full window. With 0 it drops whatever is out of order, as UCX does.
+   * Sets how far past a gap an endpoint holds packets: at most 8192. The default, 1023, is the rest
+   * of a full window. With 0 it drops whatever is out of order, as UCX does.
    */
   public UdInterfaceBuilder holdWindow(int packets) {
     holdWindow = Arguments.within("holdWindow", packets, 0, MAX_WINDOW);
