@@ -2,7 +2,6 @@ package io.restitch.examples.rdmadump;
 
 import io.restitch.rdma.transport.Flow;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +53,7 @@ final class FlowRows {
   }
 
   private void flush(boolean last) {
-    page.sort(Comparator.comparingLong(Flow::id));
+    page.sort((a, b) -> Long.compare(a.id(), b.id()));
     if (json == null) {
       print(last);
     } else {

@@ -31,7 +31,9 @@ public final class RdmaDump {
     var in = new FileInputStream(FileDescriptor.in);
     int status = run(args, in, new FileOutputStream(FileDescriptor.out), System.err);
     done.countDown();
-    System.exit(status);
+    if (status != READ_TO_THE_END) {
+      System.exit(status); // This sets up the JDK's logging, which a short run would notice.
+    }
   }
 
   /** Ctrl-C ends {@code tcpdump} too, so the input ends and there is a summary to wait for. */

@@ -37,6 +37,11 @@ final class Syntax {
       Exit status: 0 if the capture was read to its end, 1 if it was unreadable or
       damaged, 2 for a wrong call.""";
 
+  static {
+    // No option is a date or a driver, and picocli finds their converters by slow reflection.
+    System.setProperty("picocli.converters.excludes", "java.*");
+  }
+
   private final CommandLine parser = new CommandLine(spec());
   private final ParseResult parsed;
 
@@ -73,7 +78,7 @@ final class Syntax {
   }
 
   private static OptionSpec.Builder path(String label, String description, String... names) {
-    return flag(description, names).paramLabel(label).type(Path.class);
+    return flag(description, names).paramLabel(label).type(String.class);
   }
 
   private static OptionSpec.Builder list(String name, String label, String description) {
@@ -177,21 +182,21 @@ final class Syntax {
   }
 
   private @Nullable Path extract() {
-    Path folder = parsed.matchedOptionValue("--extract", null);
+    String folder = parsed.matchedOptionValue("--extract", null);
     // An unset shell variable would otherwise fill the working folder.
-    if (folder != null && folder.toString().isEmpty()) {
+    if (folder != null && folder.isEmpty()) {
       throw wrong("--extract needs a folder");
     }
-    return folder;
+    return folder == null ? null : Path.of(folder);
   }
 
   private Path picture() {
-    Path picture = parsed.matchedOptionValue("-o", Path.of(""));
+    String picture = parsed.matchedOptionValue("-o", "");
     // Insisting on the ending also keeps a slip from writing over a capture.
-    if (!picture.toString().toLowerCase(Locale.ROOT).endsWith(".png")) {
+    if (!picture.toLowerCase(Locale.ROOT).endsWith(".png")) {
       throw wrong("plot needs -o with a name that ends in .png");
     }
-    return picture;
+    return Path.of(picture);
   }
 
   private static String kindNames() {
