@@ -9,6 +9,9 @@ import java.util.function.ToLongFunction;
 
 /** Says in words what is wrong with a capture. An instance makes one list. */
 final class Findings {
+  private static final String MORE_HEAP =
+      " to bound memory. The limits grow with the heap, as in JAVA_OPTS=-Xmx8g.";
+
   private final List<String> sentences = new ArrayList<>();
   private final Census census;
   private final ToLongFunction<Count> totals;
@@ -33,13 +36,13 @@ final class Findings {
           "Damage: the file could not be read to its end, so this covers only its start.");
     }
     leftOut();
-    loss(total(Count.INCOMPLETE) - droppedAtLimits);
-    if (droppedAtLimits + evictedFlows > 0) {
-      sentences.add(
-          ("Limits: " + count(droppedAtLimits, "unfinished message") + " and ")
-              + (count(evictedFlows, "flow") + " were dropped to bound memory.")
-              + " The limits grow with the heap, as in JAVA_OPTS=-Xmx8g.");
-    }
+    loss();
+    say(
+        "Limits",
+        droppedAtLimits,
+        "unfinished message",
+        "among them got dropped early" + MORE_HEAP);
+    say("Limits", evictedFlows, "flow", "got forgotten" + MORE_HEAP);
     repairs();
     say("Congestion", Count.CNPS, "congestion notification", "(CNP) asked a sender to slow down.");
     say(
@@ -107,13 +110,13 @@ final class Findings {
         "came in fragments, which RoCE forbids, and got left out.");
   }
 
-  private void loss(long incomplete) {
+  private void loss() {
     say(
         "Loss",
-        incomplete,
+        Count.INCOMPLETE,
         "message",
-        "or more never became whole: packets were lost and not repaired, or the capture missed"
-            + " them. `rdmadump messages` lists the missing PSNs.");
+        "or more never became whole, for want of packets"
+            + " that the network or the capture lost. `rdmadump messages` lists the missing PSNs.");
     say("Late", Count.LATE, "packet", "came for a message that had been given up.");
   }
 

@@ -14,8 +14,9 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 
 /**
- * Rewrites picocli's classes in the format of Java 8, for {@code bin/rdmadump}. They come in that of
- * Java 5, which the JVM's start-up cache leaves out, and loading them is then half of a short run.
+ * Rewrites picocli's classes in the format of Java 8, for {@code bin/rdmadump}. They come in that
+ * of Java 5, which the JVM's start-up cache leaves out, and loading them is then half of a short
+ * run.
  */
 final class OldClasses {
   private OldClasses() {}

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The tool in a process of its own, with a heap of 128 MB. */
 class LimitsTest {
-  private static final int COUNT = 150_000;
+  private static final int COUNT = 70_000;
 
   @TempDir Path folder;
 

@@ -9,7 +9,8 @@ import java.util.List;
 /** Any bytes as a capture: the tool ends by itself, and prints only what it promises. */
 public final class RdmaDumpFuzz {
   private static final List<String> CALLS =
-      List.of("summary", "summary --json", "packets", "packets --json", "messages", "messages --json");
+      List.of(
+          "summary", "summary --json", "packets", "packets --json", "messages", "messages --json");
 
   private RdmaDumpFuzz() {}
 

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,6 +117,19 @@ class RdmaDumpTest {
         };
     assertThat(run(live, out, (command + " -").split(" ", -1))).isZero();
     assertThat(linesWhenWaiting).startsWith(20L);
+  }
+
+  @Test
+  void randomDamageBreaksNoPromise() throws IOException {
+    var random = new Random(1);
+    for (byte[] capture : RdmaDumpFuzz.seeds()) {
+      for (int round = 0; round < 5; round++) {
+        RdmaDumpFuzz.fuzzerTestOneInput(capture);
+        for (int i = 0; i < 10; i++) {
+          capture[random.nextInt(capture.length)] = (byte) random.nextInt();
+        }
+      }
+    }
   }
 
   @Test
