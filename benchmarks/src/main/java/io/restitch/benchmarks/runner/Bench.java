@@ -30,6 +30,10 @@ public final class Bench {
       bench.report(goodput(UdGoodput.UCX_TICK_NS));
       bench.report(goodput(UdGoodput.TUNED_TICK_NS));
     }
+    if (wanted.test("rdmadump")) {
+      bench.report(WholeProcess.large(root, scratch));
+      bench.report(WholeProcess.small(root));
+    }
     if (bench.rows == 0) {
       System.err.println("bench: no benchmark matches " + args[1]);
       System.exit(2);
