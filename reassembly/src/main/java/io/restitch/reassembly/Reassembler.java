@@ -35,9 +35,12 @@ final class Reassembler {
       int wireLength,
       long tag) {
     long number = space.unwrap(sequence, epoch.next);
-    Partial partial = epoch.tail();
-    if (number == epoch.next && partial != null && !position.starts()) {
-      partial.to = epoch.next++;
+    Partial partial = epoch.last();
+    if (partial != null && joins(partial, number, position)) {
+      partial.to = Math.max(partial.to, number);
+      partial.hasFirst |= position.starts();
+      epoch.next = Math.max(epoch.next, number + 1);
+      epoch.lowestHeld = Math.min(epoch.lowestHeld, number);
     } else {
       Outcome refusal = refusal(epoch, number, position, buffer, offset, length, wireLength);
       if (refusal != Outcome.HELD) {
@@ -71,6 +74,19 @@ final class Reassembler {
     int settled = settle(epoch, first, first + count - 1);
     holdings.enforceLimits();
     return settled;
+  }
+
+  /** Tells whether a fragment is new to the flow's last partial, and shows no boundary inside it. */
+  private boolean joins(Partial last, long number, Position position) {
+    boolean isTail = last == last.epoch.tail();
+    boolean fits =
+        switch (position) {
+          case FIRST -> number == last.from && !discards;
+          case MIDDLE -> number >= last.from && (isTail || number <= last.to);
+          case LAST -> number > last.to && isTail;
+          case ONLY -> false;
+        };
+    return fits && last.find(number) == Partial.ABSENT;
   }
 
   /** Delivers or drops a partial that has just taken a fragment, or leaves it to wait. */
