@@ -14,11 +14,16 @@ public final class Allocation {
   public static long onceWarm(Runnable work) {
     long least = Long.MAX_VALUE;
     for (int round = 0; round < ROUNDS && least > 0; round++) {
-      long before = THREADS.getCurrentThreadAllocatedBytes();
-      work.run();
-      least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+      least = Math.min(least, once(work));
     }
     return least;
+  }
+
+  /** Returns the bytes that one run of {@code work} allocates. */
+  public static long once(Runnable work) {
+    long before = THREADS.getCurrentThreadAllocatedBytes();
+    work.run();
+    return THREADS.getCurrentThreadAllocatedBytes() - before;
   }
 
   /** Returns the bytes in use on the heap after a full collection. */

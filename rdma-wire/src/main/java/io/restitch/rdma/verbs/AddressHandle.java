@@ -49,7 +49,7 @@ public final class AddressHandle implements AutoCloseable {
 
   /** Fills in a zeroed {@code struct ibv_ah_attr}. */
   static void describe(long path, Port from, int gidIndex, Address to) {
-    if (from.ethernet() && !to.hasGid()) {
+    if (!from.canAddress(to)) {
       throw new IllegalArgumentException("a RoCE address needs a GID: " + to);
     }
     IbvAhAttr.PORT_NUM.set(path, from.number());

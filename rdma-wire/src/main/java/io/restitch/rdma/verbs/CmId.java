@@ -1,6 +1,7 @@
 package io.restitch.rdma.verbs;
 
 import static io.restitch.rdma.verbs.Library.CM;
+import static io.restitch.rdma.verbs.Library.LIBC;
 
 import io.restitch.rdma.value.Bytes;
 import io.restitch.rdma.verbs.CmAbi.RdmaCmEvent;
@@ -33,10 +34,11 @@ final class CmId implements AutoCloseable {
     scratch = lifetime.allocate(Pollfd.SIZEOF);
     try {
       if (channel == 0) {
-        String advice = "; it needs an RDMA device and the kernel module rdma_ucm";
-        throw new VerbsException(
-            Libc.failure("rdma_create_event_channel", errno).getMessage() + advice, errno);
+        throw Libc.failure("rdma_create_event_channel", errno)
+            .withAdvice("it needs an RDMA device and the kernel module rdma_ucm");
       }
+      // The library skips some events, and would then wait past our deadline for the next.
+      LIBC.run("fcntl", RdmaEventChannel.FD.get(channel), LibcAbi.F_SETFL, LibcAbi.O_NONBLOCK);
       if (requested == 0) {
         CM.run("rdma_create_id", channel, scratch, 0, CmAbi.RDMA_PS_TCP);
       } else {
@@ -52,10 +54,14 @@ final class CmId implements AutoCloseable {
   /** Returns the next event, or null at the deadline or on an interrupt. */
   @Nullable Event next(long deadlineNs) {
     lifetime.check();
-    if (!Libc.awaitReadable(RdmaEventChannel.FD.get(channel), scratch, deadlineNs)) {
-      return null;
+    while ((int) CM.call("rdma_get_cm_event", channel, scratch) != 0) {
+      if (Library.errno() != LibcAbi.EAGAIN) {
+        throw Libc.failure("rdma_get_cm_event", Library.errno());
+      }
+      if (!Libc.awaitReadable(RdmaEventChannel.FD.get(channel), scratch, deadlineNs)) {
+        return null;
+      }
     }
-    CM.run("rdma_get_cm_event", channel, scratch);
     long event = Field.POINTEE.get(scratch);
     try {
       long terms = RdmaCmEvent.PARAM__CONN.at(event);

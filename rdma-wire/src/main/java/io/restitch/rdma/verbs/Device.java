@@ -3,6 +3,7 @@ package io.restitch.rdma.verbs;
 import static io.restitch.rdma.verbs.Library.VERBS;
 
 import io.restitch.rdma.value.Gid;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.rdma.verbs.VerbsAbi.IbvDeviceAttr;
 import io.restitch.rdma.verbs.VerbsAbi.IbvGidEntry;
 import io.restitch.rdma.verbs.VerbsAbi.IbvPortAttr;
@@ -137,7 +138,8 @@ public final class Device implements AutoCloseable {
           IbvPortAttr.STATE.get(port) == VerbsAbi.IBV_PORT_ACTIVE,
           IbvPortAttr.LINK_LAYER.get(port) == VerbsAbi.IBV_LINK_LAYER_ETHERNET,
           IbvPortAttr.LID.get(port),
-          128 << IbvPortAttr.ACTIVE_MTU.get(port),
+          IbvPortAttr.LMC.get(port),
+          PathMtu.bytes(IbvPortAttr.ACTIVE_MTU.get(port)),
           gids(number, IbvPortAttr.GID_TBL_LEN.get(port), Libc.struct(arena, IbvGidEntry.SIZEOF)));
     }
   }

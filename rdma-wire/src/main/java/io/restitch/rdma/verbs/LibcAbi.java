@@ -10,6 +10,7 @@ import io.restitch.rdma.verbs.Field.U16;
 final class LibcAbi {
   static final int EPERM = 1;
   static final int EINTR = 4;
+  static final int EIO = 5;
   static final int EAGAIN = 11;
   static final int ENOMEM = 12;
   static final int ENODEV = 19;
@@ -21,6 +22,8 @@ final class LibcAbi {
 
   static final int AF_INET = 2;
   static final int AF_INET6 = 10;
+  static final int F_SETFL = 4;
+  static final int O_NONBLOCK = 2048;
   static final int POLLIN = 1;
   static final int RLIMIT_MEMLOCK = 8;
 

@@ -1,6 +1,7 @@
 package io.restitch.rdma.verbs;
 
 import io.restitch.rdma.link.Address;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.sequencing.Arguments;
 
 /**
@@ -34,9 +35,7 @@ public final class Peer {
 
   /** Sets the path MTU: 256, 512, 1024, 2048 or 4096. The default is the local port's. */
   public Peer mtu(int bytes) {
-    if (Integer.bitCount(Arguments.within("mtu", bytes, 256, 4096)) != 1) {
-      throw new IllegalArgumentException("mtu must be a power of two: " + bytes);
-    }
+    PathMtu.code(bytes);
     mtu = bytes;
     return this;
   }

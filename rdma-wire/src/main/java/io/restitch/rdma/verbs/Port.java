@@ -11,11 +11,12 @@ import java.util.List;
  * @param active whether it can carry traffic
  * @param ethernet whether it runs RoCE rather than InfiniBand
  * @param lid its LID, 0 on RoCE
+ * @param lmc how many low bits of the LID choose a path
  * @param mtu its active MTU, in payload bytes
  * @param gids the entries of its GID table that are in use
  */
 public record Port(
-    int number, boolean active, boolean ethernet, int lid, int mtu, List<GidEntry> gids) {
+    int number, boolean active, boolean ethernet, int lid, int lmc, int mtu, List<GidEntry> gids) {
   /** Copies the list. */
   public Port {
     gids = List.copyOf(gids);
@@ -45,6 +46,15 @@ public record Port(
       }
     }
     throw new IllegalArgumentException("port " + number + " has no GID " + index + ": " + gids);
+  }
+
+  GidEntry gidOrPreferred(int index) {
+    return index < 0 ? preferredGid() : gid(index);
+  }
+
+  /** Tells whether an address can name a port on this kind of fabric. */
+  boolean canAddress(Address to) {
+    return !ethernet || to.hasGid();
   }
 
   /** Returns the address of a queue pair that sends from {@code entry}. */

@@ -7,6 +7,7 @@ import static io.restitch.rdma.verbs.VerbsAbi.IBV_QPS_RTR;
 import static io.restitch.rdma.verbs.VerbsAbi.IBV_QPS_RTS;
 
 import io.restitch.rdma.link.Address;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.rdma.verbs.VerbsAbi.IbvQp;
 import io.restitch.rdma.verbs.VerbsAbi.IbvQpAttr;
 import io.restitch.rdma.verbs.VerbsAbi.IbvQpInitAttr;
@@ -119,7 +120,7 @@ public final class QueuePair implements AutoCloseable {
         IBV_QPS_RTR,
         attr -> {
           AddressHandle.describe(IbvQpAttr.AH_ATTR.at(attr), port, gid.index(), peer.address);
-          IbvQpAttr.PATH_MTU.set(attr, Integer.numberOfTrailingZeros(mtu / 128));
+          IbvQpAttr.PATH_MTU.set(attr, PathMtu.code(mtu));
           IbvQpAttr.DEST_QP_NUM.set(attr, peer.address.qp());
           IbvQpAttr.RQ_PSN.set(attr, peer.receivePsn);
           IbvQpAttr.MAX_DEST_RD_ATOMIC.set(attr, Math.min(peer.readsIn, maxReads));

@@ -83,7 +83,7 @@ public final class QueuePairBuilder {
     sendCompletions.checkRoom(domain.device, shared ? sendDepth + receiveDepth : sendDepth);
     receiveCompletions.checkRoom(domain.device, receiveDepth);
     Port chosen = port != null ? port : domain.device.activePort();
-    GidEntry gid = gidIndex < 0 ? chosen.preferredGid() : chosen.gid(gidIndex);
+    GidEntry gid = chosen.gidOrPreferred(gidIndex);
     QueuePair queuePair = new QueuePair(this, chosen, gid);
     try {
       queuePair.start();

@@ -158,7 +158,7 @@ public final class UdLink implements Link {
 
   /** An address can come from a peer's packet, so a bad one is no exception. */
   private @Nullable AddressHandle pathTo(Address to) {
-    if (queuePair.port().ethernet() && !to.hasGid()) {
+    if (!queuePair.port().canAddress(to)) {
       return null;
     }
     try {

@@ -36,7 +36,6 @@ final class UmadAbi {
     static final I32 FLAGS = new I32(4);
     static final Bytes METHOD_MASK = new Bytes(8, 16);
     static final I32 OUI = new I32(24);
-    static final U8 RMPP_VERSION = new U8(28);
 
     private UmadRegAttr() {}
   }

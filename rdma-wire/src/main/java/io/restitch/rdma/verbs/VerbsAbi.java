@@ -95,6 +95,7 @@ final class VerbsAbi {
     static final I32 ACTIVE_MTU = new I32(8);
     static final I32 GID_TBL_LEN = new I32(12);
     static final U16 LID = new U16(34);
+    static final U8 LMC = new U8(38);
     static final U8 LINK_LAYER = new U8(46);
 
     private IbvPortAttr() {}

@@ -16,4 +16,8 @@ public class VerbsException extends RuntimeException {
   public int errno() {
     return errno;
   }
+
+  VerbsException withAdvice(String advice) {
+    return new VerbsException(getMessage() + "; " + advice, errno);
+  }
 }

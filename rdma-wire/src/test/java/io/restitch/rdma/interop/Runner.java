@@ -6,9 +6,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.ClassNameFilter;
@@ -23,8 +22,8 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
- * Runs the test classes whose names end in {@code Interop}, for {@code bin/interop}. A test that is
- * skipped counts as failed.
+ * Runs the classes of the first jar whose names end in {@code Interop}, for {@code bin/interop}. A
+ * test that is skipped counts as failed.
  */
 public final class Runner implements TestExecutionListener {
   private int passed;
@@ -35,15 +34,10 @@ public final class Runner implements TestExecutionListener {
 
   /** Takes {@code all|host|guest}, a pattern, and the file to append the two counts to. */
   public static void main(String[] args) throws IOException {
-    var folders =
-        Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-            .filter(entry -> entry.endsWith("test-classes"))
-            .map(Path::of)
-            .filter(Files::isDirectory)
-            .collect(Collectors.toSet());
+    var jar = Path.of(System.getProperty("java.class.path").split(File.pathSeparator, 2)[0]);
     var request =
         LauncherDiscoveryRequestBuilder.request()
-            .selectors(DiscoverySelectors.selectClasspathRoots(folders))
+            .selectors(DiscoverySelectors.selectClasspathRoots(Set.of(jar)))
             .filters(
                 EngineFilter.includeEngines("junit-jupiter"),
                 ClassNameFilter.includeClassNamePatterns(".*Interop"),

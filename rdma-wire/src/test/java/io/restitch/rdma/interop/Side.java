@@ -24,7 +24,7 @@ public final class Side implements AutoCloseable {
   public static final int DEPTH = 64;
 
   /** Half a second, so that a stalled guest does not use up a queue pair's retries. */
-  private static final int ACK_TIMEOUT = 17;
+  public static final int ACK_TIMEOUT = 17;
 
   /** A copy of a completion. The immediate is null if there was none. */
   public record Done(

@@ -3,6 +3,9 @@ package io.restitch.rdma.interop;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.restitch.rdma.capture.Capture;
+import io.restitch.rdma.capture.CaptureException;
+import io.restitch.rdma.transport.PacketHandler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramPacket;
@@ -43,6 +46,24 @@ public final class Wire implements AutoCloseable {
     tcpdump.terminate();
     assertThat(tcpdump.awaitSuccess()).contains("\n0 packets dropped by kernel");
     return file;
+  }
+
+  /** Passes each RDMA packet recorded so far to {@code handler}. */
+  public void peek(PacketHandler handler) {
+    try {
+      read(file, handler);
+    } catch (CaptureException endsInHalfARecord) {
+      // What came before it has been passed on.
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Passes each RDMA packet of a recording to {@code handler}. */
+  public static void read(Path file, PacketHandler handler) throws IOException {
+    try (Capture capture = Capture.open(file)) {
+      capture.forEachPacket(handler);
+    }
   }
 
   @Override

@@ -19,6 +19,7 @@ class AbiInterop {
   private static final String HEADERS =
       """
       #include <errno.h>
+      #include <fcntl.h>
       #include <infiniband/umad.h>
       #include <infiniband/verbs.h>
       #include <poll.h>

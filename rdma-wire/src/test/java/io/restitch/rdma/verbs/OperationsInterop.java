@@ -20,11 +20,11 @@ import io.restitch.rdma.interop.InGuest;
 import io.restitch.rdma.interop.Side;
 import io.restitch.rdma.interop.Side.Done;
 import io.restitch.rdma.interop.Testbed;
+import io.restitch.testing.Allocation;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -187,7 +187,7 @@ class OperationsInterop {
     assertThat(b.completions.await(Duration.ofMillis(20))).isFalse();
     b.device.handOver();
     var woken =
-        CompletableFuture.supplyAsync(
+        Testbed.async(
             () -> {
               Done done = b.succeeded(1).getFirst();
               b.device.handOver();
@@ -197,6 +197,27 @@ class OperationsInterop {
     sends.send(1, a.region, 0, 8).post();
 
     assertThat(woken.get(Testbed.PATIENCE.toSeconds(), TimeUnit.SECONDS).id()).isEqualTo(5);
+  }
+
+  @Test
+  void postingAndPollingMakeNoGarbage() {
+    Completion.Handler check = Completion::orThrow;
+    Runnable work =
+        () -> {
+          for (int i = 0; i < 100; i++) {
+            receives.receive(1, b.region, 0, 8).scatter(b.region, 8, 8).post();
+            sends.write(2, a.region, 0, 8, remote, rkey).unsignaled();
+            sends.read(3, a.region, 0, 8, remote, rkey).unsignaled();
+            sends.fetchAndAdd(4, a.region, 0, remote, rkey, 1).unsignaled();
+            sends.send(5, a.region, 0, 8).gather(a.region, 8, 8).immediate(i).post();
+            if (!a.completions.await(Testbed.PATIENCE) || !b.completions.await(Testbed.PATIENCE)) {
+              throw new AssertionError("no completion in round " + i);
+            }
+            a.completions.poll(check, 1);
+            b.completions.poll(check, 1);
+          }
+        };
+    assertThat(Allocation.onceWarm(work)).isZero();
   }
 
   @Test
