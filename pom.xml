@@ -23,8 +23,6 @@
     <project.build.outputTimestamp>2027-01-02T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <jmh.version>1.37</jmh.version>
-    <!-- A folder of third-party captures. The tests that read it are skipped without one. -->
-    <restitch.publicCaptures/>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
   </properties>
 
@@ -99,7 +97,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <version>3.5.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -126,6 +124,7 @@
             <failOnWarnings>true</failOnWarnings>
             <detectOfflineLinks>false</detectOfflineLinks>
             <quiet>true</quiet>
+            <javadocVersion>25</javadocVersion>
             <additionalOptions>--no-fonts</additionalOptions>
           </configuration>
           <executions>
@@ -152,7 +151,17 @@
           <configuration>
             <mutationThreshold>90</mutationThreshold>
             <outputFormats>HTML,CSV</outputFormats>
-            <jvmArgs>-Xmx1g</jvmArgs>
+            <!-- Tests run once for each mutant, so the slow ones stay out and no failure is shrunk. -->
+            <excludedGroups>slow</excludedGroups>
+            <jvmArgs>
+              <arg>-Xmx1g</arg>
+              <arg>-XX:+UseSerialGC</arg>
+              <arg>-XX:TieredStopAtLevel=1</arg>
+              <arg>-Djqwik.database=</arg>
+              <arg>-Djqwik.reporting.onlyfailures=true</arg>
+              <arg>-Djqwik.shrinking.default=OFF</arg>
+              <arg>-Djqwik.tries.default=100</arg>
+            </jvmArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -194,6 +203,20 @@
               <useModulePath>false</useModulePath>
             </configuration>
           </execution>
+          <execution>
+            <!-- Maven's own JDK reads the module descriptor when it makes the jar, and may be older. -->
+            <id>module-descriptor</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>11</release>
+              <includes>
+                <include>module-info.java</include>
+              </includes>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -218,9 +241,6 @@
         <version>3.5.4</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <systemPropertyVariables>
-            <restitch.publicCaptures>${restitch.publicCaptures}</restitch.publicCaptures>
-          </systemPropertyVariables>
           <properties>
             <configurationParameters>
               jqwik.database =

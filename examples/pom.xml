@@ -62,6 +62,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/rdmadump.jar</outputFile>
               <filters>
                 <filter>
@@ -72,6 +73,14 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.RSA</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- The same files as in eclipse-collections. -->
+                  <artifact>org.eclipse.collections:eclipse-collections-api</artifact>
+                  <excludes>
+                    <exclude>LICENSE-*</exclude>
+                    <exclude>about.html</exclude>
                   </excludes>
                 </filter>
               </filters>
