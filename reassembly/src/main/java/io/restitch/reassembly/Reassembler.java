@@ -76,7 +76,9 @@ final class Reassembler {
     return settled;
   }
 
-  /** Tells whether a fragment is new to the flow's last partial, and shows no boundary inside it. */
+  /**
+   * Tells whether a fragment is new to the flow's last partial, and shows no boundary inside it.
+   */
   private boolean joins(Partial last, long number, Position position) {
     boolean isTail = last == last.epoch.tail();
     boolean fits =

@@ -1,6 +1,5 @@
 package io.restitch.rdma.cm;
 
-
 /** The fields of a {@link Rep} for RC, UC or XRC. Those of RD take the record's constructor. */
 public final class RepBuilder extends HandshakeBuilder<RepBuilder> {
   private final Req request;

@@ -64,8 +64,7 @@ class CmInterop {
     var listener = ConnectionListener.bind(new InetSocketAddress(Testbed.ip(1), 0));
     int port = listener.localAddress().getPort();
     listener.handOver();
-    CompletableFuture<Integer> server =
-        Testbed.async(() -> acceptAndSend(listener));
+    CompletableFuture<Integer> server = Testbed.async(() -> acceptAndSend(listener));
     try (UmadLink link = UmadLink.builder(side.device, MgmtClass.CM, 2).open();
         Wire wire = Wire.record()) {
       Address to = new Address().set(link.address()).gid(remote.high(), remote.low());
