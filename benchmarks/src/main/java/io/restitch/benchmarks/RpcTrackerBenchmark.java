@@ -110,9 +110,9 @@ public class RpcTrackerBenchmark {
   /** Fails unless every byte was delivered, and every reply paired. */
   @TearDown
   public void check() {
-    boolean ranRpc = tracker.statistics().calls() > 1;
+    boolean ranRpc = tracker.counters().calls() > 1;
     if (receivedBytes != (ranRpc ? sentRpcBytes : sentTransportBytes)
-        || tracker.statistics().unpaired() != 0) {
+        || tracker.counters().unpaired() != 0) {
       throw new AssertionError(receivedBytes + " bytes came: " + tracker);
     }
   }

@@ -37,6 +37,6 @@ public final class NfsCalls {
       capture.forEachPacket(tracker);
     }
     tracker.finish();
-    out.accept(tracker.statistics().toString());
+    out.accept(tracker.counters().toString());
   }
 }

@@ -7,8 +7,8 @@ import io.restitch.rdma.cm.CmVerdict;
 import io.restitch.rdma.mad.MadListener;
 import io.restitch.rdma.mad.MadTracker;
 import io.restitch.rdma.mad.TrackerCounters;
+import io.restitch.rdma.rpc.RpcCounters;
 import io.restitch.rdma.rpc.RpcMessage;
-import io.restitch.rdma.rpc.RpcStatistics;
 import io.restitch.rdma.rpc.RpcTracker;
 import io.restitch.rdma.transport.TransportTracker;
 import io.restitch.rdma.ud.UdTracker;
@@ -19,14 +19,14 @@ final class UpperTotals {
   private final Latencies latencies = new Latencies();
   private final Filter filter;
   private final CmCounters cm;
-  private final RpcStatistics rpc;
+  private final RpcCounters rpc;
   private final TrackerCounters mad;
   private final UdTracker ucx;
 
   UpperTotals(Filter filter, TransportTracker transport, CmTracker cm) {
     this.filter = filter;
     this.cm = cm.counters();
-    rpc = RpcTracker.builder(this::onRpc).attachTo(transport).statistics();
+    rpc = RpcTracker.builder(this::onRpc).attachTo(transport).counters();
     mad = MadTracker.attach(transport, new MadListener() {}).counters();
     ucx = UdTracker.attach(transport, _ -> {});
   }

@@ -23,7 +23,7 @@ final class Delivery {
 
   private final RpcHandler handler;
   private final Holdings holdings;
-  private final RpcStatistics statistics;
+  private final RpcCounters counters;
   private final Restorer restorer;
   private final RpcMessage whole;
   private final IncompleteRpc incomplete = new IncompleteRpc();
@@ -31,9 +31,9 @@ final class Delivery {
   private final Index<Pending> wantingBytes = new Index<>();
   private final ArrayList<Pending> woken = new ArrayList<>();
 
-  Delivery(RpcTracker.Builder settings, Holdings holdings, RpcStatistics statistics) {
+  Delivery(RpcTracker.Builder settings, Holdings holdings, RpcCounters counters) {
     this.holdings = holdings;
-    this.statistics = statistics;
+    this.counters = counters;
     handler = settings.handler;
     plan = new Plan(settings.maxMessageBytes());
     restorer = new Restorer(settings.binding, holdings.buffers, plan, survey);
@@ -118,7 +118,7 @@ final class Delivery {
     }
     try {
       if (!message.perhapsAnswered) {
-        statistics.unanswered++;
+        counters.unanswered++;
         bare.wrap(message);
         handler.onUnanswered(bare, reason);
       }
@@ -137,7 +137,7 @@ final class Delivery {
       deliverOnWhatIsKnown(claimant, reason);
     }
     if (piece.arrival != 0) {
-      statistics.unclaimed += holdings.isProven(piece.direction) ? 1 : 0;
+      counters.unclaimed += holdings.isProven(piece.direction) ? 1 : 0;
       holdings.release(piece);
     }
   }
@@ -219,7 +219,7 @@ final class Delivery {
     boolean restored = true;
     try {
       if (message.isError) {
-        statistics.errors++;
+        counters.errors++;
         bare.wrap(message);
         handler.onError(bare, plan.header);
       } else if (restorer.restore(message, whole)) {
@@ -248,14 +248,14 @@ final class Delivery {
       whole.include(survey.pieces.get(i));
     }
     if (message.isCall) {
-      statistics.calls++;
+      counters.calls++;
       if (plan.segments() > 0) {
         message.procedure.read(whole.buffer(), whole.offset(), whole.length());
       }
     } else {
-      statistics.replies++;
-      statistics.unpaired += whole.isPaired() ? 0 : 1;
-      statistics.withLooseChunks += whole.looseChunks() > 0 ? 1 : 0;
+      counters.replies++;
+      counters.unpaired += whole.isPaired() ? 0 : 1;
+      counters.withLooseChunks += whole.looseChunks() > 0 ? 1 : 0;
     }
     handler.onMessage(whole);
   }
@@ -272,7 +272,7 @@ final class Delivery {
     if (!Evidence.mayBeShared(message)) {
       releasePieces();
     }
-    statistics.incomplete++;
+    counters.incomplete++;
     try {
       handler.onIncomplete(incomplete);
     } finally {

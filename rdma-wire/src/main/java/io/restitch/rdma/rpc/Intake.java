@@ -17,16 +17,16 @@ final class Intake implements TransportListener {
   private final Holdings holdings;
   private final Delivery delivery;
   private final Eviction eviction;
-  private final RpcStatistics statistics;
+  private final RpcCounters counters;
   private final Pairing pairing = new Pairing();
   private final StrayReads strayReads = new StrayReads();
   private final MemoryUse memoryUse = new MemoryUse();
 
-  Intake(RpcTracker.Builder settings, Holdings holdings, RpcStatistics statistics) {
+  Intake(RpcTracker.Builder settings, Holdings holdings, RpcCounters counters) {
     this.holdings = holdings;
-    this.statistics = statistics;
+    this.counters = counters;
     handler = settings.handler;
-    delivery = new Delivery(settings, holdings, statistics);
+    delivery = new Delivery(settings, holdings, counters);
     eviction = new Eviction(settings.maxBytes, holdings, delivery);
   }
 
@@ -161,7 +161,7 @@ final class Intake implements TransportListener {
   private void onOther(Direction direction, TransportMessage send) {
     Direction peer = direction.peer();
     if (direction.traffic == Traffic.RPC || (peer != null && peer.traffic == Traffic.RPC)) {
-      statistics.unreadable++;
+      counters.unreadable++;
       handler.onUnreadable(send);
     } else if (!send.isCut()) {
       eviction.dismiss(direction);
@@ -179,7 +179,7 @@ final class Intake implements TransportListener {
       record(server, data.psn(), psnCount(data), true);
     }
     if (!eviction.admits(data.intactLength(), proven)) {
-      statistics.unclaimed += proven ? 1 : 0;
+      counters.unclaimed += proven ? 1 : 0;
     } else if (data.wireLength() > 0) {
       holdings.advance(data.timeNs());
       Piece piece = holdings.addPiece(direction, data, proven);

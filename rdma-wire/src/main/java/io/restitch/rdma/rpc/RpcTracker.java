@@ -25,13 +25,13 @@ import java.util.concurrent.TimeUnit;
  */
 public final class RpcTracker implements PacketHandler {
   private final TransportTracker transport;
-  private final RpcStatistics statistics = new RpcStatistics();
+  private final RpcCounters counters = new RpcCounters();
   private final Holdings holdings;
 
   private RpcTracker(Builder settings, TransportTracker transport) {
     this.transport = transport;
     holdings = new Holdings(settings.maxBytes, settings.maxAgeNs);
-    transport.addListener(new Intake(settings, holdings, statistics));
+    transport.addListener(new Intake(settings, holdings, counters));
   }
 
   /** Creates a tracker with the default settings, and its own transport and CM trackers. */
@@ -56,8 +56,8 @@ public final class RpcTracker implements PacketHandler {
   }
 
   /** Returns the totals, which go on changing. */
-  public RpcStatistics statistics() {
-    return statistics;
+  public RpcCounters counters() {
+    return counters;
   }
 
   /** Returns the bytes that count towards {@link Builder#maxBytes}. */
@@ -70,7 +70,7 @@ public final class RpcTracker implements PacketHandler {
   public String toString() {
     int pieces = holdings.pieces.size() + holdings.unproven.size();
     return "waiting=%d pieces=%d heldBytes=%d %s"
-        .formatted(holdings.messages.size(), pieces, heldBytes(), statistics);
+        .formatted(holdings.messages.size(), pieces, heldBytes(), counters);
   }
 
   /** The settings of a tracker. Every limit is on by default. */

@@ -37,7 +37,7 @@ class NfsCapturesTest {
     "nfs3-lossy, false"
   })
   void eachPayloadIsInExactlyOneRpc(String name, boolean withCm) throws IOException {
-    RpcStatistics totals =
+    RpcCounters totals =
         track(Samples.recorded(name), packet -> withCm || packet.destQp() != 1, collector);
 
     for (String row : Samples.expectedRows(name)) {
@@ -121,7 +121,7 @@ class NfsCapturesTest {
         .doesNotContainPattern("[1-9]");
   }
 
-  private static RpcStatistics track(Path path, Predicate<Packet> filter, RpcHandler handler)
+  private static RpcCounters track(Path path, Predicate<Packet> filter, RpcHandler handler)
       throws IOException {
     var tracker = RpcTracker.create(handler);
     try (var capture = Capture.open(path)) {
@@ -134,7 +134,7 @@ class NfsCapturesTest {
     }
     tracker.finish();
     assertThat(tracker.heldBytes()).isZero();
-    return tracker.statistics();
+    return tracker.counters();
   }
 
   /** Tells whether a message has a row's data as an XDR opaque, with its length and padding. */

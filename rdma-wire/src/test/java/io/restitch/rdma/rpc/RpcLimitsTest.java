@@ -132,7 +132,7 @@ class RpcLimitsTest {
   @Test
   void aFloodOfConnectionsWithOneXidIsReported() {
     flood(qp -> observer.see(new Connection(2, 100 + qp).client.msg(nfs3Call(7, 0))));
-    assertThat(observer.tracker.statistics().unanswered()).isGreaterThan(4000);
+    assertThat(observer.tracker.counters().unanswered()).isGreaterThan(4000);
   }
 
   @Test
@@ -140,7 +140,7 @@ class RpcLimitsTest {
     End flooder = new Connection(2, 17).server;
     observer.see(flooder.msg(reply(1)));
     flood(i -> observer.see(flooder.write(9, i, data(200, 1))));
-    assertThat(observer.tracker.statistics().unclaimed()).isGreaterThan(4000);
+    assertThat(observer.tracker.counters().unclaimed()).isGreaterThan(4000);
   }
 
   @Test
@@ -199,8 +199,8 @@ class RpcLimitsTest {
         };
 
     assertThat(Allocation.onceWarm(exchanges)).isZero();
-    assertThat(tracker.statistics().replies()).isEqualTo(xid[0]);
-    assertThat(tracker.statistics().withLooseChunks()).isZero();
+    assertThat(tracker.counters().replies()).isEqualTo(xid[0]);
+    assertThat(tracker.counters().withLooseChunks()).isZero();
   }
 
   /** Runs a flood, with honest exchanges that stay open across parts of it. */

@@ -47,7 +47,7 @@ public final class RpcTrackerFuzz implements RpcHandler {
       assertThat(tracker.heldBytes()).isBetween(0L, MAX_BYTES);
     }
     tracker.finish();
-    RpcStatistics totals = tracker.statistics();
+    RpcCounters totals = tracker.counters();
     assertThat(tracker.heldBytes()).isZero();
     assertThat(totals.calls() + totals.replies()).isEqualTo(handler.delivered);
     assertThat(totals.incomplete()).isEqualTo(handler.reported);

@@ -57,7 +57,7 @@ class RpcTrackerPropertyTest {
       assertThat(reply.bytes()).isEqualTo(exchange.reply.whole());
       assertThat(reply.paired()).isTrue();
     }
-    assertThat(run.observer.tracker.statistics().unclaimed()).isZero();
+    assertThat(run.observer.tracker.counters().unclaimed()).isZero();
     assertThat(run.observer.tracker.heldBytes()).isZero();
   }
 

@@ -64,7 +64,7 @@ class RpcTrackerTest {
             reply, h -> h.writeChunk().segment(1, 4096, 0).segment(2, 3, 0).segment(3, 0, 0)));
 
     assertThat(observer.bytes().getLast()).isEqualTo(reply.whole()).hasSize(44 + 4100).endsWith(0);
-    assertThat(observer.finish().tracker.statistics().unclaimed()).isOne();
+    assertThat(observer.finish().tracker.counters().unclaimed()).isOne();
   }
 
   @Test
@@ -174,7 +174,7 @@ class RpcTrackerTest {
     assertThat(observer.texts()).containsExactly("reply xid=0x00000001 1044 bytes, chunks apart");
     assertThat(observer.bytes()).containsExactly(nfs3ReadReply(1, data).reduced());
     assertThat(observer.messages.getFirst().loose()).containsExactly(data);
-    assertThat(observer.tracker.statistics().unpaired()).isOne();
+    assertThat(observer.tracker.counters().unpaired()).isOne();
   }
 
   @Test
@@ -290,7 +290,7 @@ class RpcTrackerTest {
         client.send(data(5000, 1)),
         client.write(1, 0, data(5000, 1)));
 
-    assertThat(observer.finish().tracker.statistics().toString()).doesNotContainPattern("[1-9]");
+    assertThat(observer.finish().tracker.counters().toString()).doesNotContainPattern("[1-9]");
   }
 
   @Test

@@ -1,7 +1,7 @@
 package io.restitch.rdma.rpc;
 
 /** The running totals of an {@link RpcTracker}. */
-public final class RpcStatistics {
+public final class RpcCounters {
   long calls;
   long replies;
   long errors;
@@ -12,7 +12,7 @@ public final class RpcStatistics {
   long unreadable;
   long unclaimed;
 
-  RpcStatistics() {}
+  RpcCounters() {}
 
   /** Returns how many calls were delivered. */
   public long calls() {
