@@ -41,7 +41,7 @@ public class CmTrackerBenchmark {
   private final MemorySegment packets =
       Arena.ofAuto().allocate((long) PACKET * CONNECTIONS * STEPS);
   private final Packet packet = new Packet();
-  private final CmTracker tracker = CmTracker.create();
+  private final CmTracker tracker = CmTracker.builder().build();
   private long nowNs;
   private long connections;
   private long unanswered;

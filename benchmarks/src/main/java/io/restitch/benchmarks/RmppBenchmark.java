@@ -92,7 +92,7 @@ public class RmppBenchmark {
   /** Checks that every table arrived. */
   @TearDown
   public void tearDown() {
-    if (delivered != expected || transportAlone.totals().badIcrc() != 0) {
+    if (delivered != expected || transportAlone.counters().badIcrc() != 0) {
       throw new IllegalStateException(delivered + " of " + expected + " segments arrived");
     }
   }

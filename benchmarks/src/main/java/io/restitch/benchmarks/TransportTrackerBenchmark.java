@@ -2,7 +2,7 @@ package io.restitch.benchmarks;
 
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.transport.Fabric;
-import io.restitch.rdma.transport.FlowStatistics;
+import io.restitch.rdma.transport.FlowCounters;
 import io.restitch.rdma.transport.Host;
 import io.restitch.rdma.transport.Icrc;
 import io.restitch.rdma.transport.Packet;
@@ -67,7 +67,7 @@ public class TransportTrackerBenchmark {
   /** Checks that every packet was good, and that every message came out. */
   @TearDown
   public void check() {
-    FlowStatistics totals = tracker.totals();
+    FlowCounters totals = tracker.counters();
     if (packet.icrc() != Packet.Checksum.GOOD
         || totals.badIcrc() + totals.retransmissions() > 0
         || totals.messages() < totals.packets() / packets - flows) {

@@ -56,7 +56,7 @@ public class UdTrackerBenchmark {
   @TearDown
   public void tearDown() {
     if (delivered != tracker.packets() * (PAYLOAD_BYTES - Neth.LENGTH)
-        || tracker.packets() + transport.totals().messages() != fed) {
+        || tracker.packets() + transport.counters().messages() != fed) {
       throw new IllegalStateException(fed + " fed: " + tracker + "; " + transport);
     }
   }

@@ -1,6 +1,6 @@
 package io.restitch.examples.rdmadump;
 
-import io.restitch.rdma.transport.FlowStatistics;
+import io.restitch.rdma.transport.FlowCounters;
 import org.jspecify.annotations.Nullable;
 
 /** What the summary counts for each flow, with its JSON field and its heading in the table. */
@@ -33,7 +33,7 @@ enum Count {
     this.heading = heading;
   }
 
-  long of(FlowStatistics statistics) {
+  long of(FlowCounters statistics) {
     return switch (this) {
       case PACKETS -> statistics.packets();
       case MESSAGES -> statistics.messages();

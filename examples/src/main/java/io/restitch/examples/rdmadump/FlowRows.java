@@ -34,7 +34,7 @@ final class FlowRows {
     page.add(flow);
     count++;
     for (Count each : COUNTS) {
-      totals[each.ordinal()] += each.of(flow.statistics());
+      totals[each.ordinal()] += each.of(flow.counters());
     }
   }
 
@@ -73,7 +73,7 @@ final class FlowRows {
     for (Flow flow : page) {
       table.add(
           row(
-              each -> each.of(flow.statistics()),
+              each -> each.of(flow.counters()),
               flow.source().toString(),
               flow.destination().toString(),
               Integer.toString(flow.destQp()),
@@ -101,7 +101,7 @@ final class FlowRows {
       json.open().route(flow.source(), flow.destination(), flow.destQp());
       json.text("service", flow.service().name());
       for (Count each : COUNTS) {
-        json.number(each.field, each.of(flow.statistics()));
+        json.number(each.field, each.of(flow.counters()));
       }
       json.close();
     }

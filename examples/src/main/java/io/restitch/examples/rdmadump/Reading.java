@@ -3,7 +3,7 @@ package io.restitch.examples.rdmadump;
 import io.restitch.rdma.capture.Capture;
 import io.restitch.rdma.capture.Frame;
 import io.restitch.rdma.cm.CmTracker;
-import io.restitch.rdma.transport.FlowStatistics;
+import io.restitch.rdma.transport.FlowCounters;
 import io.restitch.rdma.transport.Packet;
 import io.restitch.rdma.transport.TransportTracker;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class Reading {
 
   private void report(Capture capture, long fileBytes) throws IOException {
     TransportTracker transport = TransportTracker.builder().checkIcrc(options.checkIcrc()).build();
-    CmTracker cm = CmTracker.attach(transport);
+    CmTracker cm = CmTracker.builder().attachTo(transport);
     Report report =
         switch (options.command()) {
           case SUMMARY -> new SummaryReport(options, census, out, transport, cm);
@@ -69,7 +69,7 @@ final class Reading {
     boolean showedIpoib = options.command() == Command.PACKETS && census.ipoibFrames() > 0;
     if (options.command() != Command.SUMMARY && !showedIpoib) {
       out.flush();
-      FlowStatistics totals = transport.totals();
+      FlowCounters totals = transport.counters();
       for (String note : new Findings(census, count -> count.of(totals)).leftOut()) {
         RdmaDump.say(err, note);
       }

@@ -8,6 +8,7 @@ import io.restitch.rdma.transport.PacketHandler;
 import io.restitch.rdma.transport.TransportTracker;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
@@ -23,7 +24,7 @@ import java.util.concurrent.TimeUnit;
  *
  * {@snippet :
  * var transport = TransportTracker.create();
- * CmTracker.attach(transport).addListener(listener);
+ * CmTracker.builder(listener).attachTo(transport);
  * capture.forEachPacket(transport);
  * transport.finish();
  * }
@@ -45,18 +46,18 @@ public final class CmTracker implements PacketHandler {
   }
 
   /** Creates a tracker with the default settings, to be given packets directly. */
-  public static CmTracker create() {
-    return builder().build();
-  }
-
-  /** Creates a tracker with the default settings, as {@link Builder#attach} does. */
-  public static CmTracker attach(TransportTracker transport) {
-    return builder().attach(transport);
+  public static CmTracker create(CmListener listener) {
+    return builder(listener).build();
   }
 
   /** Starts with the default settings. */
+  public static Builder builder(CmListener listener) {
+    return new Builder(List.of(listener));
+  }
+
+  /** Starts with the default settings and no listener, to inform a transport tracker. */
   public static Builder builder() {
-    return new Builder();
+    return new Builder(List.of());
   }
 
   /** Adds a listener, which hears of everything after those added before it. */
@@ -121,12 +122,16 @@ public final class CmTracker implements PacketHandler {
   public static final class Builder {
     private static final int MOST = 1 << 23;
 
+    private final List<CmListener> listeners;
+
     private int maxConnections = Math.clamp(Runtime.getRuntime().maxMemory() >> 14, 2, 1 << 20);
     private int maxHandshakes = maxConnections / 2;
     private long timeoutNs = TimeUnit.SECONDS.toNanos(120);
     private boolean checkIcrc = true;
 
-    private Builder() {}
+    private Builder(List<CmListener> listeners) {
+      this.listeners = listeners;
+    }
 
     /**
      * Limits the open connections that are followed. The default is one for each 16 KiB of the
@@ -166,18 +171,25 @@ public final class CmTracker implements PacketHandler {
 
     /** Creates a tracker to be given packets directly. */
     public CmTracker build() {
-      return new CmTracker(this);
+      return addListenersTo(new CmTracker(this));
     }
 
     /**
      * Creates a tracker that gets its packets from {@code transport}, tells it of connects and
      * disconnects before any listener, and finishes when it does.
      */
-    public CmTracker attach(TransportTracker transport) {
-      CmTracker tracker = build();
+    public CmTracker attachTo(TransportTracker transport) {
+      var tracker = new CmTracker(this);
       var coupling = new TransportCoupling(transport, tracker);
       transport.addListener(coupling);
-      return tracker.addListener(coupling);
+      return addListenersTo(tracker.addListener(coupling));
+    }
+
+    private CmTracker addListenersTo(CmTracker tracker) {
+      for (CmListener listener : listeners) {
+        tracker.addListener(listener);
+      }
+      return tracker;
     }
   }
 }

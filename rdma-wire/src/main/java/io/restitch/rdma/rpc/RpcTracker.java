@@ -113,7 +113,7 @@ public final class RpcTracker implements PacketHandler {
     /** Creates a tracker with its own transport and CM trackers. */
     public RpcTracker build() {
       var transport = TransportTracker.create();
-      CmTracker.attach(transport);
+      CmTracker.builder().attachTo(transport);
       return attachTo(transport);
     }
 

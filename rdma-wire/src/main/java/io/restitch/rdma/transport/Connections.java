@@ -209,7 +209,7 @@ final class Connections
 
   private static boolean isRepeat(Flow flow, Outcome outcome) {
     if (outcome == Outcome.LATE) {
-      flow.statistics.late++;
+      flow.counters.late++;
     }
     return outcome == Outcome.DUPLICATE || outcome == Outcome.CONFLICT;
   }
@@ -252,13 +252,13 @@ final class Connections
     } finally {
       connecting = false;
     }
-    if (wasOld && flow.statistics.packets > 0) {
+    if (wasOld && flow.counters.packets > 0) {
       restarted(flow);
     }
   }
 
   private void restarted(Flow flow) {
-    flow.statistics.restarts++;
+    flow.counters.restarts++;
     for (TransportListener listener : reporter.listeners()) {
       listener.onRestart(flow);
     }

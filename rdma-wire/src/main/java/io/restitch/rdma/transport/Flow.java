@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Flow extends Keyed {
   final HostPath path;
-  final FlowStatistics statistics = new FlowStatistics();
+  final FlowCounters counters = new FlowCounters();
   final PsnSpan requests = new PsnSpan();
   final PsnSpan responses = new PsnSpan();
   final int slot;
@@ -111,8 +111,8 @@ public final class Flow extends Keyed {
   }
 
   /** Returns the running totals. */
-  public FlowStatistics statistics() {
-    return statistics;
+  public FlowCounters counters() {
+    return counters;
   }
 
   /** Prints the flow, as in {@code 192.0.2.1 > 192.0.2.2 qp=17}. */

@@ -106,8 +106,8 @@ final class Reporter {
   }
 
   private void deliver(Flow flow) {
-    flow.statistics.messages++;
-    flow.statistics.bytes += message.wireLength();
+    flow.counters.messages++;
+    flow.counters.bytes += message.wireLength();
     for (TransportListener listener : listeners) {
       listener.onMessage(message);
     }
@@ -115,9 +115,9 @@ final class Reporter {
 
   private void giveUp(Flow flow) {
     if (incomplete.isGap()) {
-      flow.statistics.gaps++;
+      flow.counters.gaps++;
     } else {
-      flow.statistics.incomplete++;
+      flow.counters.incomplete++;
     }
     for (TransportListener listener : listeners) {
       listener.onIncomplete(incomplete);

@@ -30,7 +30,7 @@ public interface TransportListener {
   default void onDisconnect(Flow flow) {}
 
   /**
-   * Hears once of each flow that had a packet, when its statistics are final.
+   * Hears once of each flow that had a packet, when its counters are final.
    *
    * @param evicted true at the limit on flows, and false when the tracker finishes
    */

@@ -21,8 +21,7 @@ import java.util.List;
  * thread.
  *
  * {@snippet :
- * var tracker = TransportTracker.create();
- * tracker.addListener(new TransportListener() {
+ * var tracker = TransportTracker.create(new TransportListener() {
  *   public void onMessage(TransportMessage message) { handle(message); }
  * });
  * capture.forEachPacket(tracker);
@@ -35,7 +34,7 @@ public final class TransportTracker implements PacketHandler {
 
   private final boolean checkIcrc;
   private final Reporter reporter = new Reporter();
-  private final FlowStatistics evictedTotals = new FlowStatistics();
+  private final FlowCounters evictedTotals = new FlowCounters();
   private final FlowTable flows;
   private final Connections connections;
   private long evictedFlows;
@@ -47,16 +46,29 @@ public final class TransportTracker implements PacketHandler {
     checkIcrc = settings.checkIcrc;
     flows = new FlowTable(settings.maxFlows, this::evict);
     connections = new Connections(settings, flows, reporter);
+    for (TransportListener listener : settings.listeners) {
+      reporter.add(listener);
+    }
   }
 
   /** Creates a tracker with the default settings. */
+  public static TransportTracker create(TransportListener listener) {
+    return builder(listener).build();
+  }
+
+  /** Creates a tracker with the default settings and no listener yet, for others to attach to. */
   public static TransportTracker create() {
     return builder().build();
   }
 
   /** Starts with the default settings. */
+  public static Builder builder(TransportListener listener) {
+    return new Builder(List.of(listener));
+  }
+
+  /** Starts with the default settings and no listener. */
   public static Builder builder() {
-    return new Builder();
+    return new Builder(List.of());
   }
 
   /** Adds a listener. Listeners are told in the order in which they were added. */
@@ -74,7 +86,7 @@ public final class TransportTracker implements PacketHandler {
       connections.expire(nowNs);
     }
     Flow flow = flows.of(packet);
-    FlowStatistics counts = flow.statistics;
+    FlowCounters counts = flow.counters;
     counts.packets++;
     counts.wireBytes += packet.wireLength();
     counts.cutPackets += packet.isCut() ? 1 : 0;
@@ -164,7 +176,7 @@ public final class TransportTracker implements PacketHandler {
   public List<Flow> flows() {
     var live = new ArrayList<Flow>();
     for (Flow flow : flows.all()) {
-      if (flow.statistics.packets > 0) {
+      if (flow.counters.packets > 0) {
         live.add(flow);
       }
     }
@@ -174,29 +186,19 @@ public final class TransportTracker implements PacketHandler {
     return live;
   }
 
-  /** Adds up the statistics of all flows so far, the evicted ones included. */
-  public FlowStatistics totals() {
-    var totals = new FlowStatistics();
+  /** Adds up the counters of all flows so far, in O(flows). The result does not move on. */
+  public TransportCounters counters() {
+    var totals = new TransportCounters(evictedFlows, connections.forgottenReads());
     totals.add(evictedTotals);
     for (Flow flow : flows.all()) {
-      totals.add(flow.statistics);
+      totals.add(flow.counters);
     }
     return totals;
   }
 
-  /** Returns how many flows were evicted at the limit on flows. */
-  public long evictedFlows() {
-    return evictedFlows;
-  }
-
-  /** Returns how many READ requests were forgotten at a limit, before a whole answer matched. */
-  public long forgottenReads() {
-    return connections.forgottenReads();
-  }
-
   @Override
   public String toString() {
-    return "flows=" + flows.all().size() + " " + totals();
+    return "flows=" + flows.all().size() + " " + counters();
   }
 
   private Arrival take(Flow flow, Packet packet) {
@@ -204,14 +206,14 @@ public final class TransportTracker implements PacketHandler {
     Operation operation = opcode.operation();
     Service service = opcode.service();
     if (operation == Operation.CNP) {
-      flow.statistics.cnps++;
+      flow.counters.cnps++;
       return Arrival.NEW;
     }
     if (flow.service != service) {
       flow.service = service;
     }
     if (operation == Operation.UNKNOWN || service == Service.RD) {
-      flow.statistics.unsupported++;
+      flow.counters.unsupported++;
       return Arrival.NEW;
     }
     if (flow.firstFrame < 0) {
@@ -231,9 +233,9 @@ public final class TransportTracker implements PacketHandler {
 
   private Arrival acknowledge(Flow flow, Packet packet) {
     Aeth aeth = packet.aeth();
-    flow.statistics.acks += aeth.isAck() ? 1 : 0;
-    flow.statistics.naks += aeth.isNak() || aeth.isRnrNak() ? 1 : 0;
-    flow.statistics.rnrNaks += aeth.isRnrNak() ? 1 : 0;
+    flow.counters.acks += aeth.isAck() ? 1 : 0;
+    flow.counters.naks += aeth.isNak() || aeth.isRnrNak() ? 1 : 0;
+    flow.counters.rnrNaks += aeth.isRnrNak() ? 1 : 0;
     // A NAK names a PSN that may never have been seen, so it says little about whose it is.
     if (aeth.isAck()) {
       connections.onAcknowledge(flow, packet.psn());
@@ -247,10 +249,10 @@ public final class TransportTracker implements PacketHandler {
       return arrival;
     }
     if (opcode.operation() != Operation.READ_REQUEST) {
-      flow.statistics.atomics++;
+      flow.counters.atomics++;
       return arrival;
     }
-    flow.statistics.readRequests++;
+    flow.counters.readRequests++;
     for (TransportListener listener : reporter.listeners()) {
       listener.onReadRequest(flow, packet);
     }
@@ -260,8 +262,8 @@ public final class TransportTracker implements PacketHandler {
   private void evict(Flow flow) {
     connections.evict(flow);
     evictedFlows++;
-    evictedTotals.add(flow.statistics);
-    if (flow.statistics.packets > 0) {
+    evictedTotals.add(flow.counters);
+    if (flow.counters.packets > 0) {
       ended(flow, true);
     }
   }
@@ -283,9 +285,12 @@ public final class TransportTracker implements PacketHandler {
     final ReassemblyTableBuilder tables =
         ReassemblyTable.builder(PsnSpan.PSNS).repeatWindow(PsnSpan.WINDOW);
     int maxFlows = flowsThatFit(Runtime.getRuntime().maxMemory());
+    private final List<TransportListener> listeners;
     private boolean checkIcrc = true;
 
-    private Builder() {}
+    private Builder(List<TransportListener> listeners) {
+      this.listeners = listeners;
+    }
 
     /** Sets whether packets with a wrong ICRC are left out, as they are by default. */
     public Builder checkIcrc(boolean check) {
@@ -320,7 +325,7 @@ public final class TransportTracker implements PacketHandler {
       return this;
     }
 
-    /** Creates a tracker with no listener. */
+    /** Creates the tracker. */
     public TransportTracker build() {
       return new TransportTracker(this);
     }

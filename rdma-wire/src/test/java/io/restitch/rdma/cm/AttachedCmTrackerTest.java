@@ -28,7 +28,7 @@ class AttachedCmTrackerTest {
   private static final Script FIRST = new Script(Wire.A, 17, Wire.B, 18, 1);
 
   private final TransportTracker transport = TransportTracker.create();
-  private final CmTracker tracker = CmTracker.builder().maxConnections(3).attach(transport);
+  private final CmTracker tracker = CmTracker.builder().maxConnections(3).attachTo(transport);
   private final Wire wire = new Wire(transport);
   private final List<CmConnection> connections = new ArrayList<>();
   private final List<Integer> delivered = new ArrayList<>();

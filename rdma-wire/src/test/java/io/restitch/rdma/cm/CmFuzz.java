@@ -69,7 +69,7 @@ public final class CmFuzz {
   private static void track(byte[] input) {
     var transport = TransportTracker.create();
     CmTracker tracker =
-        CmTracker.builder().maxConnections(2).maxHandshakes(3).timeoutNs(20).attach(transport);
+        CmTracker.builder().maxConnections(2).maxHandshakes(3).timeoutNs(20).attachTo(transport);
     Set<CmConnection> open = new HashSet<>();
     tracker.addListener(
         new CmListener() {

@@ -28,7 +28,7 @@ class CmTrackerTest {
   private static final long TIMEOUT_NS = TimeUnit.SECONDS.toNanos(120);
   private static final Script FIRST = new Script(Wire.A, 17, Wire.B, 18, 1);
 
-  private final CmTracker tracker = CmTracker.create();
+  private final CmTracker tracker = CmTracker.builder().build();
   private final Wire wire = Wire.to(tracker);
 
   @Test
@@ -272,7 +272,7 @@ class CmTrackerTest {
             .reordering(0.3, 8)
             .build()
             .apply(sent);
-    CmTracker fresh = CmTracker.create();
+    CmTracker fresh = CmTracker.builder().build();
     Wire faulty = Wire.to(fresh);
 
     arrived.forEach(faulty::send);

@@ -90,7 +90,7 @@ class BthInterop {
           sendEverything(b, a, writer(b, a), 2 * round + 1);
         }
       }
-      assertThat(assertTracked(wire.stop()).totals().retransmissions()).isPositive();
+      assertThat(assertTracked(wire.stop()).counters().retransmissions()).isPositive();
     }
   }
 
@@ -179,7 +179,7 @@ class BthInterop {
     Wire.read(capture, tracker);
     tracker.finish();
     assertThat(tracked).containsExactlyInAnyOrderElementsOf(posted);
-    assertThat(tracker.totals().badIcrc()).isZero();
+    assertThat(tracker.counters().badIcrc()).isZero();
     return tracker;
   }
 

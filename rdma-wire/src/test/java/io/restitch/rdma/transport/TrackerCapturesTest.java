@@ -32,7 +32,7 @@ class TrackerCapturesTest {
     assertThat(seen.incomplete).isEmpty();
     assertThat(seen.events).isEmpty();
     assertThat(seen.readsWithoutAddress).isZero();
-    assertThat(seen.tracker.totals().badIcrc()).isZero();
+    assertThat(seen.tracker.counters().badIcrc()).isZero();
   }
 
   @ParameterizedTest
@@ -89,9 +89,9 @@ class TrackerCapturesTest {
     assertThat(seen.messages).filteredOn(text -> text.startsWith("WRITE")).hasSize(writes);
     assertThat(seen.messages).filteredOn(text -> text.startsWith("READ")).hasSize(reads);
     assertThat(seen.incomplete).isEmpty();
-    assertThat(seen.tracker.totals().atomics()).isEqualTo(atomics);
-    assertThat(seen.tracker.totals().cnps()).isEqualTo(cnps);
-    assertThat(seen.tracker.totals().badIcrc()).isZero();
+    assertThat(seen.tracker.counters().atomics()).isEqualTo(atomics);
+    assertThat(seen.tracker.counters().cnps()).isEqualTo(cnps);
+    assertThat(seen.tracker.counters().badIcrc()).isZero();
   }
 
   @Test

@@ -34,8 +34,8 @@ class TrackerLimitsTest {
     assertThat(seen.messages).containsExactly("SEND 0 102400");
     assertThat(seen.tracker.flows()).hasSize(64);
     assertThat(seen.incomplete).hasSize(2001 - 64).containsOnly("SEND FLOW_LIMIT [1]");
-    assertThat(seen.finish().tracker.totals().incomplete()).isEqualTo(2000);
-    assertThat(seen.tracker.totals().packets()).isEqualTo(2100);
+    assertThat(seen.finish().tracker.counters().incomplete()).isEqualTo(2000);
+    assertThat(seen.tracker.counters().packets()).isEqualTo(2100);
   }
 
   @Test
@@ -68,7 +68,7 @@ class TrackerLimitsTest {
               }));
     }
 
-    assertThat(seen.tracker.forgottenReads()).isEqualTo(4000 - 600);
+    assertThat(seen.tracker.counters().forgottenReads()).isEqualTo(4000 - 600);
     assertThat(seen.finish().incomplete).isEmpty();
   }
 
@@ -94,7 +94,7 @@ class TrackerLimitsTest {
 
   @Test
   void writingAndTrackingMakeNoGarbage() {
-    var tracker = TransportTracker.create().addListener(new TransportListener() {});
+    var tracker = TransportTracker.create(new TransportListener() {});
     PacketSink sink = PacketSink.parsing(Fabric.ROCE_V2, tracker);
     var requester = new PacketWriter(Fabric.ROCE_V2, A, B, sink).destQp(2);
     var responder = new PacketWriter(Fabric.ROCE_V2, B, A, sink).destQp(1);
@@ -111,7 +111,7 @@ class TrackerLimitsTest {
             });
 
     assertThat(garbage).isZero();
-    assertThat(tracker.totals().messages()).isEqualTo(3 * tracker.totals().acks());
+    assertThat(tracker.counters().messages()).isEqualTo(3 * tracker.counters().acks());
   }
 
   @Test

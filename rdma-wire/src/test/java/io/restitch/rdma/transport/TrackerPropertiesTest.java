@@ -32,7 +32,7 @@ class TrackerPropertiesTest {
     assertThat(seen.rows).containsExactlyInAnyOrderElementsOf(network.rows);
     assertThat(seen.incomplete).isEmpty();
     assertThat(seen.events).isEmpty();
-    assertThat(seen.tracker.totals().readRequests()).isEqualTo(network.reads);
+    assertThat(seen.tracker.counters().readRequests()).isEqualTo(network.reads);
     assertThat(network.messages).containsAll(withAddresses(seen));
     assertThat(seen.tracker.flows())
         .allMatch(

@@ -24,7 +24,7 @@ class TrackerReadsTest {
     wire.play(request(0)).play(answer(0), 0, 1).play(request(2)).play(answer(0), 2, 3);
 
     assertWhole(WHOLE);
-    assertThat(seen.tracker.totals().readRequests()).isOne();
+    assertThat(seen.tracker.counters().readRequests()).isOne();
   }
 
   @Test
@@ -48,7 +48,7 @@ class TrackerReadsTest {
     wire.play(sentBy(B, 1, writer -> writer.readResponse(12, bytes(1452), 0, 1452)));
 
     assertWhole(WHOLE);
-    assertThat(seen.tracker.totals().retransmissions()).isEqualTo(3);
+    assertThat(seen.tracker.counters().retransmissions()).isEqualTo(3);
   }
 
   @Test

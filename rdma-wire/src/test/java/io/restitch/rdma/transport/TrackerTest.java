@@ -32,7 +32,7 @@ class TrackerTest {
 
     assertThat(seen.finish().rows).containsExactlyInAnyOrder(row(2500), row(2049));
     assertThat(seen.incomplete).isEmpty();
-    assertThat(seen.tracker.totals().retransmissions()).isEqualTo(order.length() - 6);
+    assertThat(seen.tracker.counters().retransmissions()).isEqualTo(order.length() - 6);
   }
 
   @Test
@@ -52,7 +52,7 @@ class TrackerTest {
 
     wire.play(send(10, 4000));
     assertThat(seen.finish().messages).containsExactly("SEND 16 1");
-    assertThat(seen.tracker.totals().late()).isEqualTo(4);
+    assertThat(seen.tracker.counters().late()).isEqualTo(4);
   }
 
   @ParameterizedTest
@@ -106,7 +106,7 @@ class TrackerTest {
         .forEach(packet -> wire.play(packet, 100));
 
     assertThat(seen.finish().messages).containsExactly("WRITE 0 2500 va=8 rkey=9 here=164/44");
-    assertThat(seen.tracker.totals().cutPackets()).isEqualTo(3);
+    assertThat(seen.tracker.counters().cutPackets()).isEqualTo(3);
   }
 
   @Test
@@ -119,7 +119,7 @@ class TrackerTest {
     new Wire(unchecked.tracker).play(packets);
 
     assertThat(seen.rows).containsExactly(row(16));
-    assertThat(seen.tracker.totals().badIcrc()).isOne();
+    assertThat(seen.tracker.counters().badIcrc()).isOne();
     assertThat(unchecked.rows).hasSize(1).doesNotContain(row(16));
   }
 
@@ -176,7 +176,7 @@ class TrackerTest {
 
     List<Flow> flows = seen.finish().tracker.flows();
     assertThat(flows)
-        .map(flow -> flow + " " + flow.statistics())
+        .map(flow -> flow + " " + flow.counters())
         .containsExactly(
             "192.0.2.1 > 192.0.2.2 qp=2 packets=6 wireBytes=3272 messages=1 bytes=2500 retransmissions=2 reordered=1 atomics=1",
             "192.0.2.2 > 192.0.2.1 qp=1 packets=4 wireBytes=212 acks=1 naks=2 rnrNaks=1 cnps=1");

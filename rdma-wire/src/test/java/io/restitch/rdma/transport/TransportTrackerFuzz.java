@@ -56,7 +56,7 @@ public final class TransportTrackerFuzz implements TransportListener {
           input[at + 5]);
     }
     fuzz.tracker.finish();
-    FlowStatistics totals = fuzz.tracker.totals();
+    FlowCounters totals = fuzz.tracker.counters();
     check(totals.packets() == fuzz.packets, totals);
     check(totals.messages() + totals.incomplete() + totals.gaps() == fuzz.reports, totals);
   }

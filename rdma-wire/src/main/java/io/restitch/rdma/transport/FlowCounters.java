@@ -1,7 +1,7 @@
 package io.restitch.rdma.transport;
 
-/** The running totals of one flow, or of all. */
-public final class FlowStatistics {
+/** The running totals of one flow. */
+public sealed class FlowCounters permits TransportCounters {
   long packets;
   long wireBytes;
   long messages;
@@ -22,7 +22,7 @@ public final class FlowStatistics {
   long unsupported;
   long restarts;
 
-  FlowStatistics() {}
+  FlowCounters() {}
 
   /** Returns how many packets came, whatever became of them. */
   public long packets() {
@@ -144,7 +144,7 @@ public final class FlowStatistics {
     return out.toString();
   }
 
-  void add(FlowStatistics other) {
+  void add(FlowCounters other) {
     packets += other.packets;
     wireBytes += other.wireBytes;
     messages += other.messages;
