@@ -25,7 +25,7 @@ final class MessageReport implements Report {
   @Override
   public void start(TransportTracker transport) {
     RpcTracker.builder(new RpcLines(lines)).attachTo(transport);
-    MadTracker.attach(transport, new MadLines(lines));
+    MadTracker.builder(new MadLines(lines)).attachTo(transport);
     UdTracker.attach(transport, new UcxLines(lines, census));
   }
 

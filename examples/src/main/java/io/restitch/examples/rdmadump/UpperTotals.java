@@ -4,9 +4,9 @@ import io.restitch.rdma.cm.CmCounters;
 import io.restitch.rdma.cm.CmEnd;
 import io.restitch.rdma.cm.CmTracker;
 import io.restitch.rdma.cm.CmVerdict;
+import io.restitch.rdma.mad.MadCounters;
 import io.restitch.rdma.mad.MadListener;
 import io.restitch.rdma.mad.MadTracker;
-import io.restitch.rdma.mad.TrackerCounters;
 import io.restitch.rdma.rpc.RpcCounters;
 import io.restitch.rdma.rpc.RpcMessage;
 import io.restitch.rdma.rpc.RpcTracker;
@@ -20,14 +20,14 @@ final class UpperTotals {
   private final Filter filter;
   private final CmCounters cm;
   private final RpcCounters rpc;
-  private final TrackerCounters mad;
+  private final MadCounters mad;
   private final UdTracker ucx;
 
   UpperTotals(Filter filter, TransportTracker transport, CmTracker cm) {
     this.filter = filter;
     this.cm = cm.counters();
     rpc = RpcTracker.builder(this::onRpc).attachTo(transport).counters();
-    mad = MadTracker.attach(transport, new MadListener() {}).counters();
+    mad = MadTracker.builder(new MadListener() {}).attachTo(transport).counters();
     ucx = UdTracker.attach(transport, _ -> {});
   }
 

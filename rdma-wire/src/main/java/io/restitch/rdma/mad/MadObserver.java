@@ -18,7 +18,7 @@ final class MadObserver implements TransportListener, RmppAssembler.Owner<MadOri
   private final MadListener listener;
   private final TransferLimits limits;
   private final long maxAgeNs;
-  private final TrackerCounters counters;
+  private final MadCounters counters;
   private final MadHeader header = new MadHeader();
   private final RmppHeader rmpp = new RmppHeader();
   private final MadMessage single = new MadMessage();
@@ -26,8 +26,7 @@ final class MadObserver implements TransportListener, RmppAssembler.Owner<MadOri
   private final SessionKey key = new SessionKey();
   private @Nullable RmppAssembler<MadOrigin> assembler; // most captures never need one
 
-  MadObserver(
-      MadListener listener, TransferLimits limits, long maxAgeNs, TrackerCounters counters) {
+  MadObserver(MadListener listener, TransferLimits limits, long maxAgeNs, MadCounters counters) {
     this.listener = listener;
     this.limits = limits;
     this.maxAgeNs = maxAgeNs;

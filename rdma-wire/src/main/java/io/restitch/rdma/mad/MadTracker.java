@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class MadTracker implements PacketHandler {
   private final TransportTracker transport;
-  private final TrackerCounters counters = new TrackerCounters();
+  private final MadCounters counters = new MadCounters();
 
   private MadTracker(Builder settings, TransportTracker transport) {
     this.transport = transport;
@@ -34,11 +34,6 @@ public final class MadTracker implements PacketHandler {
   /** Creates a tracker that stands alone, with the default settings. */
   public static MadTracker create(MadListener listener) {
     return builder(listener).build();
-  }
-
-  /** Creates a tracker with the default settings, as {@link Builder#attachTo} does. */
-  public static MadTracker attach(TransportTracker transport, MadListener listener) {
-    return builder(listener).attachTo(transport);
   }
 
   /** Starts with the default settings. */
@@ -58,7 +53,7 @@ public final class MadTracker implements PacketHandler {
   }
 
   /** Returns the running totals. */
-  public TrackerCounters counters() {
+  public MadCounters counters() {
     return counters;
   }
 

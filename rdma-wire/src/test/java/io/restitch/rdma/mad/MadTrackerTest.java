@@ -57,14 +57,14 @@ class MadTrackerTest {
     var transport = TransportTracker.create();
     var origins = new ArrayList<String>();
     var tracker =
-        MadTracker.attach(
-            transport,
-            new MadListener() {
-              @Override
-              public void onTransfer(MadOrigin origin, MadMessage transfer) {
-                origins.add(origin + " " + transfer);
-              }
-            });
+        MadTracker.builder(
+                new MadListener() {
+                  @Override
+                  public void onTransfer(MadOrigin origin, MadMessage transfer) {
+                    origins.add(origin + " " + transfer);
+                  }
+                })
+            .attachTo(transport);
     try (var capture = Capture.open(Samples.recorded("rmpp-lossy"))) {
       capture.forEachPacket(transport);
     }
@@ -214,7 +214,7 @@ class MadTrackerTest {
   void makesNoGarbage() {
     tap = new Tap(_ -> MadTracker.builder(new MadListener() {}).maxTransfers(4));
     MemorySegment[] mads = segments.stream().map(Mads::of).toArray(MemorySegment[]::new);
-    TrackerCounters counters = tap.tracker.counters();
+    MadCounters counters = tap.tracker.counters();
     Runnable work =
         () -> {
           for (int i = 0; i < 500; i++) {

@@ -58,7 +58,7 @@ public final class RmppFuzz {
     assertThat(sent + counters.responses() + counters.failures()).isEqualTo(owed);
 
     tap.tracker.finish();
-    TrackerCounters seen = tap.tracker.counters();
+    MadCounters seen = tap.tracker.counters();
     assertThat(seen.transfers() + seen.incomplete())
         .isLessThanOrEqualTo(seen.segments() - seen.repeats());
     tap.delivered.forEach(RmppFuzz::checkSegmentsAreInOrder);

@@ -1,7 +1,7 @@
 package io.restitch.rdma.mad;
 
 /** The running totals of one {@link MadTracker}: a live view, for the tracker's own thread. */
-public final class TrackerCounters {
+public final class MadCounters {
   long mads;
   long transfers;
   long incomplete;
@@ -14,7 +14,7 @@ public final class TrackerCounters {
   long unreadable;
   long forgottenEarly;
 
-  TrackerCounters() {}
+  MadCounters() {}
 
   /** Returns how many single MADs were seen. */
   public long mads() {
