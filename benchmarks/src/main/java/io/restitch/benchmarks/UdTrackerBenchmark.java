@@ -37,9 +37,8 @@ public class UdTrackerBenchmark {
   private long fed;
   private long delivered;
   private final UdTracker tracker =
-      UdTracker.attach(
-          TransportTracker.builder().checkIcrc(false).build(),
-          message -> delivered += message.length());
+      UdTracker.builder(message -> delivered += message.length())
+          .attachTo(TransportTracker.builder().checkIcrc(false).build());
 
   /** Writes the packet. */
   @Setup
@@ -55,8 +54,8 @@ public class UdTrackerBenchmark {
   /** Checks that every packet gave a message. */
   @TearDown
   public void tearDown() {
-    if (delivered != tracker.packets() * (PAYLOAD_BYTES - Neth.LENGTH)
-        || tracker.packets() + transport.counters().messages() != fed) {
+    if (delivered != tracker.counters().packets() * (PAYLOAD_BYTES - Neth.LENGTH)
+        || tracker.counters().packets() + transport.counters().messages() != fed) {
       throw new IllegalStateException(fed + " fed: " + tracker + "; " + transport);
     }
   }

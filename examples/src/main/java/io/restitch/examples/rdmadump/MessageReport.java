@@ -26,7 +26,7 @@ final class MessageReport implements Report {
   public void start(TransportTracker transport) {
     RpcTracker.builder(new RpcLines(lines)).attachTo(transport);
     MadTracker.builder(new MadLines(lines)).attachTo(transport);
-    UdTracker.attach(transport, new UcxLines(lines, census));
+    UdTracker.builder(new UcxLines(lines, census)).attachTo(transport);
   }
 
   @Override

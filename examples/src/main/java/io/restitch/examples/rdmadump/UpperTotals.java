@@ -11,6 +11,7 @@ import io.restitch.rdma.rpc.RpcCounters;
 import io.restitch.rdma.rpc.RpcMessage;
 import io.restitch.rdma.rpc.RpcTracker;
 import io.restitch.rdma.transport.TransportTracker;
+import io.restitch.rdma.ud.UdCounters;
 import io.restitch.rdma.ud.UdTracker;
 import java.util.List;
 
@@ -21,14 +22,14 @@ final class UpperTotals {
   private final CmCounters cm;
   private final RpcCounters rpc;
   private final MadCounters mad;
-  private final UdTracker ucx;
+  private final UdCounters ucx;
 
   UpperTotals(Filter filter, TransportTracker transport, CmTracker cm) {
     this.filter = filter;
     this.cm = cm.counters();
     rpc = RpcTracker.builder(this::onRpc).attachTo(transport).counters();
     mad = MadTracker.builder(new MadListener() {}).attachTo(transport).counters();
-    ucx = UdTracker.attach(transport, _ -> {});
+    ucx = UdTracker.builder(_ -> {}).attachTo(transport).counters();
   }
 
   private void onRpc(RpcMessage message) {

@@ -59,15 +59,16 @@ final class Streams {
   }
 
   private final UdListener listener;
+  private final UdCounters counters;
   private final int maxStreams;
   private final ReassemblyTable table;
   private final LinkedHashMap<Key, Entry> stalestFirst = new LinkedHashMap<>(16, 0.75f, true);
   private final List<Entry> byIndex = new ArrayList<>();
   private Key probe = new Key();
   private DropReason resetReason = DropReason.RESET;
-  private long evicted;
 
-  Streams(UdListener listener, int maxStreams) {
+  Streams(UdListener listener, UdCounters counters, int maxStreams) {
+    this.counters = counters;
     this.listener = listener;
     this.maxStreams = maxStreams;
     table =
@@ -103,14 +104,6 @@ final class Streams {
     learn(forward, UNKNOWN, UNKNOWN, sender(crep.pid(), epId));
     long requester = forward.receiverPid == UNKNOWN ? UNKNOWN : sender(forward.receiverPid, destId);
     learn(backward(flow, sourceQp, epId), forward.connSn, crep.pid(), requester);
-  }
-
-  long gaps() {
-    return table.counters().drops();
-  }
-
-  long evicted() {
-    return evicted + table.counters().evictedFlows();
   }
 
   void close() {
@@ -166,7 +159,7 @@ final class Streams {
       Entry stalest = stalestFirst.firstEntry().getValue();
       reset(stalest, DropReason.FLOW_LIMIT);
       stalestFirst.pollFirstEntry();
-      evicted++;
+      counters.evictedStreams++;
       entry = new Entry(stream, stalest.index);
       byIndex.set(entry.index, entry);
     }
@@ -181,6 +174,7 @@ final class Streams {
   }
 
   private void reportGap(long index, DropReason reason, Missing missing) {
+    counters.gaps++;
     UdStream stream = byIndex.get((int) index).stream;
     listener.onGap(stream, reason == DropReason.RESET ? resetReason : reason, missing);
   }

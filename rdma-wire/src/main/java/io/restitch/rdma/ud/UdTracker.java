@@ -7,6 +7,7 @@ import io.restitch.rdma.transport.TransportListener;
 import io.restitch.rdma.transport.TransportTracker;
 import io.restitch.reassembly.Outcome;
 import io.restitch.sequencing.Arguments;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ public final class UdTracker implements PacketHandler {
   private final TransportTracker transport;
   private final UdListener listener;
   private final int maxStreams;
+  private final UdCounters counters = new UdCounters();
   private final Neth neth = new Neth();
   private final ControlHeader control = new ControlHeader();
   private final ControlHeader2015 control2015 = new ControlHeader2015();
@@ -34,19 +36,10 @@ public final class UdTracker implements PacketHandler {
   private @Nullable Streams streams;
   private @Nullable UdMessage message;
 
-  private long packets;
-  private long messages;
-  private long puts;
-  private long duplicates;
-  private long late;
-  private long nacks;
-  private long requests;
-  private long malformed;
-
-  private UdTracker(TransportTracker transport, UdListener listener, int maxStreams) {
+  private UdTracker(Builder builder, TransportTracker transport) {
     this.transport = transport;
-    this.listener = listener;
-    this.maxStreams = Arguments.within("maxStreams", maxStreams, 2, 1 << 24);
+    listener = builder.listener;
+    maxStreams = builder.maxStreams;
     transport.addListener(
         new TransportListener() {
           @Override
@@ -65,23 +58,14 @@ public final class UdTracker implements PacketHandler {
         });
   }
 
-  /** Creates a tracker that stands alone. */
+  /** Creates a tracker that stands alone, with the default settings. */
   public static UdTracker create(UdListener listener) {
-    return attach(TransportTracker.create(), listener);
+    return builder(listener).build();
   }
 
-  /**
-   * Creates a tracker that listens to a shared one: feed and finish either, but not both. It
-   * remembers a stream for each 8 KiB of the maximum heap, up to 2^20.
-   */
-  public static UdTracker attach(TransportTracker transport, UdListener listener) {
-    long maxStreams = Math.min(1 << 20, Runtime.getRuntime().maxMemory() / 8192);
-    return attach(transport, listener, (int) maxStreams);
-  }
-
-  /** Attaches with a limit on streams, past which the stalest one's history is forgotten. */
-  public static UdTracker attach(TransportTracker transport, UdListener listener, int maxStreams) {
-    return new UdTracker(transport, listener, maxStreams);
+  /** Starts with the default settings. */
+  public static Builder builder(UdListener listener) {
+    return new Builder(listener);
   }
 
   @Override
@@ -94,80 +78,34 @@ public final class UdTracker implements PacketHandler {
     transport.finish();
   }
 
-  /** Returns how many packets had UCX's Q_Key. */
-  public long packets() {
-    return packets;
-  }
-
-  /** Returns how many distinct active messages were seen. */
-  public long messages() {
-    return messages;
-  }
-
-  /** Returns how many distinct PUTs were seen, keepalives included. */
-  public long puts() {
-    return puts;
-  }
-
-  /** Returns how many active messages, PUTs and CREPs were repeats. */
-  public long duplicates() {
-    return duplicates;
-  }
-
-  /** Returns how many packets were left out because their PSN had been reported as a gap. */
-  public long late() {
-    return late;
-  }
-
-  /** Returns how many gaps were reported. */
-  public long gaps() {
-    return streams == null ? 0 : streams.gaps();
-  }
-
-  /** Returns how many NACKs were seen. */
-  public long nacks() {
-    return nacks;
-  }
-
-  /** Returns how many CREQs were seen, repeats included. */
-  public long requests() {
-    return requests;
-  }
-
-  /** Returns how many packets were malformed, or cut by the capture inside their neth. */
-  public long malformed() {
-    return malformed;
-  }
-
-  /** Returns how many streams lost their history at the limit. */
-  public long evictedStreams() {
-    return streams == null ? 0 : streams.evicted();
+  /** Returns the running totals. */
+  public UdCounters counters() {
+    return counters;
   }
 
   @Override
   public String toString() {
-    return "packets=%d messages=%d puts=%d duplicates=%d gaps=%d nacks=%d requests=%d malformed=%d"
-        .formatted(packets, messages, puts, duplicates, gaps(), nacks, requests, malformed);
+    return counters.toString();
   }
 
   private void take(Flow flow, Packet packet) {
-    packets++;
+    counters.packets++;
     if (streams == null) {
-      streams = new Streams(listener, maxStreams);
+      streams = new Streams(listener, counters, maxStreams);
     }
     if (!neth.wrap(packet.buffer(), packet.payloadOffset(), packet.payloadLength())
         || !neth.allows(packet.payloadWireLength() - Neth.LENGTH)) {
-      malformed++;
+      counters.malformed++;
     } else if (neth.kind() == Neth.Kind.ACK) {
-      nacks += neth.nack() ? 1 : 0;
+      counters.nacks += neth.nack() ? 1 : 0;
     } else if (neth.kind() == Neth.Kind.CONTROL && !takeControl(streams, flow, packet)) {
-      malformed++;
+      counters.malformed++;
     } else if (neth.destId() != Neth.NULL_ID) {
       takeNumbered(streams, streams.forward(flow, packet.deth().srcQp(), neth.destId()), packet);
     } else if (neth.kind() == Neth.Kind.CONTROL) {
-      requests++;
+      counters.requests++;
     } else {
-      malformed++;
+      counters.malformed++;
     }
   }
 
@@ -195,17 +133,46 @@ public final class UdTracker implements PacketHandler {
   private void takeNumbered(Streams streams, Streams.Entry entry, Packet packet) {
     Outcome outcome = streams.offer(entry, neth.psn(), packet);
     if (outcome == Outcome.LATE) {
-      late++;
+      counters.late++;
     } else if (outcome != Outcome.DELIVERED) {
-      duplicates++;
+      counters.duplicates++;
     } else if (neth.kind() == Neth.Kind.PUT) {
-      puts++;
+      counters.puts++;
     } else if (neth.kind() == Neth.Kind.ACTIVE_MESSAGE) {
-      messages++;
+      counters.messages++;
       if (message == null) {
         message = new UdMessage(neth, entry.stream, packet);
       }
       listener.onMessage(message.wrap(entry.stream, packet));
+    }
+  }
+
+  /** The settings of a tracker. */
+  public static final class Builder {
+    private final UdListener listener;
+    private int maxStreams = Math.clamp(Runtime.getRuntime().maxMemory() >> 13, 2, 1 << 20);
+
+    private Builder(UdListener listener) {
+      this.listener = Objects.requireNonNull(listener, "listener");
+    }
+
+    /**
+     * Limits the streams remembered, past which the stalest one's history is forgotten. The default
+     * is one for each 8 KiB of the maximum heap, up to 2^20.
+     */
+    public Builder maxStreams(int streams) {
+      maxStreams = Arguments.within("maxStreams", streams, 2, 1 << 24);
+      return this;
+    }
+
+    /** Creates a tracker that stands alone. */
+    public UdTracker build() {
+      return attachTo(TransportTracker.create());
+    }
+
+    /** Creates a tracker that listens to a shared one: feed and finish either, but not both. */
+    public UdTracker attachTo(TransportTracker transport) {
+      return new UdTracker(this, transport);
     }
   }
 }

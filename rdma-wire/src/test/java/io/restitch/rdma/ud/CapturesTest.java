@@ -35,10 +35,10 @@ class CapturesTest {
     tracker.finish();
 
     assertThat(seen).hasSize(messages).doesNotHaveDuplicates();
-    assertThat(tracker.nacks()).isEqualTo(nacks);
-    assertThat(tracker.requests()).isEqualTo(requests);
-    assertThat(tracker.gaps() + tracker.malformed()).isZero();
-    assertThat(tracker.duplicates()).isEqualTo(name.endsWith("lossy") ? 159 - 101 : 0);
+    assertThat(tracker.counters().nacks()).isEqualTo(nacks);
+    assertThat(tracker.counters().requests()).isEqualTo(requests);
+    assertThat(tracker.counters().gaps() + tracker.counters().malformed()).isZero();
+    assertThat(tracker.counters().duplicates()).isEqualTo(name.endsWith("lossy") ? 159 - 101 : 0);
   }
 
   @ParameterizedTest

@@ -4,7 +4,6 @@ import io.restitch.rdma.transport.Fabric;
 import io.restitch.rdma.transport.Host;
 import io.restitch.rdma.transport.PacketSink;
 import io.restitch.rdma.transport.PacketWriter;
-import io.restitch.rdma.transport.TransportTracker;
 import io.restitch.reassembly.DropReason;
 import io.restitch.reassembly.Missing;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ final class Tap implements UdListener {
   private final PacketWriter back;
 
   Tap(int maxStreams) {
-    tracker = UdTracker.attach(TransportTracker.create(), this, maxStreams);
+    tracker = UdTracker.builder(this).maxStreams(maxStreams).build();
     PacketSink sink = PacketSink.parsing(Fabric.ROCE_V2, tracker);
     out = writer(1, 2, sink);
     back = writer(2, 1, sink);

@@ -29,8 +29,8 @@ public final class UdTrackerFuzz {
       assertThat(tap.psns).hasSizeLessThanOrEqualTo(before + 1);
     }
     tap.tracker.finish();
-    assertThat(tap.tracker.messages()).isEqualTo(tap.psns.size());
-    assertThat(tap.tracker.gaps())
+    assertThat(tap.tracker.counters().messages()).isEqualTo(tap.psns.size());
+    assertThat(tap.tracker.counters().gaps())
         .isEqualTo(tap.events.stream().filter(event -> !event.endsWith("restart")).count());
   }
 

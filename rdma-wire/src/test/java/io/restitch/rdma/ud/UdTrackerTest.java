@@ -42,7 +42,7 @@ class UdTrackerTest {
 
     assertThat(tap.psns).containsExactly(65534, 2, 3);
     assertThat(tap.events).containsExactly("1 CLOSED [0..1]");
-    assertThat(tap.tracker.puts()).isOne();
+    assertThat(tap.tracker.counters().puts()).isOne();
   }
 
   @Test
@@ -82,7 +82,7 @@ class UdTrackerTest {
 
     assertThat(tap.psns).hasSize(2 + 2 * 50_000);
     assertThat(tap.events).containsExactly("1 FLOW_LIMIT [2]");
-    assertThat(tap.tracker.evictedStreams()).isEqualTo(50_002 - 16);
+    assertThat(tap.tracker.counters().evictedStreams()).isEqualTo(50_002 - 16);
   }
 
   @Test
@@ -100,7 +100,7 @@ class UdTrackerTest {
     Tap.writer(1, 2, cutting).send(bytes, 0, 44);
 
     assertThat(seen).containsExactly("dst 1 psn 1 apsn 0 -- am 3 len 100 has 60 true");
-    assertThat(tracker.malformed()).isOne();
+    assertThat(tracker.counters().malformed()).isOne();
   }
 
   @Property(seed = "6", tries = 300)
@@ -129,7 +129,7 @@ class UdTrackerTest {
         };
 
     assertThat(Allocation.onceWarm(burst)).isZero();
-    assertThat(tracker.messages()).isEqualTo(sent[0]);
+    assertThat(tracker.counters().messages()).isEqualTo(sent[0]);
   }
 
   private static void assertYieldsEachOnce(long seed, int first, int count) {
