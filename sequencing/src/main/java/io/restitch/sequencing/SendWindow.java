@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>It sends nothing itself. The caller claims a number with {@link #send}, passes acks to {@link
  * #ack}, and calls {@link #poll} and {@link #resend} from its loop. Each costs O(1) a packet, and
- * memory is eight bytes for each packet ever in flight at once. An instance belongs to one thread.
+ * memory is eight bytes for each packet in flight at once, at the most since the last {@link #reset}. An instance belongs to one thread.
  *
  * {@snippet :
  * long sequence = window.send(slot, nowNs);
@@ -26,6 +26,7 @@ public final class SendWindow {
   public static final long BACK_PRESSURED = -1;
 
   private static final int MAX_CAPACITY = 1 << 24;
+  private static final int HANDLES_KEPT_ON_RESET = 128;
 
   /** What an ack meant. Only {@link #ADVANCED} changes anything but a counter. */
   public enum Ack {
@@ -134,7 +135,7 @@ public final class SendWindow {
 
   /**
    * Sets the receiver's limit: the last number that may be sent. There is none until the first
-   * call.
+   * call. The timer runs only while packets are in flight, so a caller whose receiver may shut the window needs a probe of its own.
    *
    * @return false, changing nothing, if it is below a limit set before
    */
@@ -207,6 +208,9 @@ public final class SendWindow {
   /** Releases every handle, lifts both limits and starts again at {@code firstSequence}. */
   public void reset(int firstSequence) {
     releaseBefore(next);
+    if (handles.length > HANDLES_KEPT_ON_RESET) {
+      handles = new long[HANDLES_KEPT_ON_RESET];
+    }
     oldest = firstSequence;
     cursor = firstSequence;
     next = firstSequence;

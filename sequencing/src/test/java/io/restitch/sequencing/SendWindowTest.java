@@ -54,6 +54,31 @@ class SendWindowTest {
   }
 
   @Example
+  void restartingTheTimerUndoesItsBackoffAndRefillsTheBudget() {
+    var window = SendWindow.builder(SerialSpace.BITS_16).timeoutNs(10, 1000).maxRetries(1).build();
+    window.send(0, 0);
+    assertThat(window.poll(10)).isEqualTo(FIRED);
+    assertThat(window.deadlineNs()).isEqualTo(30);
+
+    window.restartTimer(15);
+
+    assertThat(window.poll(24)).isEqualTo(QUIET);
+    assertThat(window.poll(25)).isEqualTo(FIRED);
+    assertThat(window.inFlight()).isOne();
+  }
+
+  @Example
+  void aWindowThatGrewLargeKeepsItsHandlesAfterAReset() {
+    var window = SendWindow.builder(SerialSpace.BITS_16).build();
+    for (int first : new int[] {0, 65_000}) {
+      window.reset(first);
+      LongStream.range(0, 1024).forEach(handle -> window.send(handle, 0));
+      assertThat(window.send(0, 0)).isEqualTo(SendWindow.BACK_PRESSURED);
+      assertThat(LongStream.range(0, 1024)).allMatch(i -> window.handle((int) (first + i) & 0xFFFF) == i);
+    }
+  }
+
+  @Example
   void resetReleasesEverythingAndLiftsTheLimits() {
     var window =
         SendWindow.builder(SerialSpace.BITS_32)
