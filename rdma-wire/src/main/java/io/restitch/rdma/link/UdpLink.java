@@ -121,6 +121,7 @@ public final class UdpLink implements Link {
 
   @Override
   public boolean send(Address to, MemorySegment buffer, long offset, int length) {
+    checkOpen();
     MemorySegment.copy(buffer, offset, sendBytes, 0, Arguments.within("length", length, 0, mtu));
     if (!to.hasGid() || to.qp() == 0 || to.qp() > 0xFFFF) {
       undeliverable++;
@@ -140,8 +141,9 @@ public final class UdpLink implements Link {
   @Override
   @SuppressWarnings("ReferenceEquality") // the channel returns one object while the sender stays
   public int poll(Receiver receiver, int limit) {
+    checkOpen();
     int count = 0;
-    for (int turn = 0; turn < limit; turn++) {
+    for (int turn = 0; turn < limit && channel.isOpen(); turn++) {
       SocketAddress socket = receive();
       if (socket == null) {
         break;
@@ -163,6 +165,12 @@ public final class UdpLink implements Link {
   @Override
   public void close() {
     CloseHelper.close(channel);
+  }
+
+  private void checkOpen() {
+    if (!channel.isOpen()) {
+      throw new IllegalStateException("the link is closed");
+    }
   }
 
   private @Nullable SocketAddress receive() {

@@ -3,6 +3,7 @@ package io.restitch.rdma.link;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.restitch.testing.Allocation;
 import java.io.IOException;
@@ -76,6 +77,17 @@ class UdpLinkTest {
       link.send(new Address().set(link.address()).qp(1 << 16), text, 0, 1);
       assertThat(link.undeliverable()).isEqualTo(3);
     }
+  }
+
+  @Test
+  void aReceiverMayCloseItsLink() throws IOException {
+    var link = UdpLink.bind(ANY_PORT);
+    link.send(link.address(), text, 0, 1);
+    while (link.poll((_, _, _, _) -> link.close(), 16) == 0) {
+      Thread.onSpinWait();
+    }
+    assertThatIllegalStateException().isThrownBy(() -> link.poll((_, _, _, _) -> {}, 1));
+    assertThatIllegalStateException().isThrownBy(() -> link.send(link.address(), text, 0, 1));
   }
 
   @Test
