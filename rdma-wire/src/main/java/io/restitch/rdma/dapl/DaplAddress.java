@@ -32,17 +32,18 @@ public record DaplAddress(int lid, Gid gid, int qp, int qpType) {
   }
 
   static DaplAddress read(MemorySegment buffer, long offset) {
+    long word = BigEndian.i64(buffer, offset);
     return new DaplAddress(
-        BigEndian.u16(buffer, offset + 2),
+        (int) (word >>> 32) & 0xFFFF,
         Gid.read(buffer, offset + 8),
-        BigEndian.i32(buffer, offset + 4) & QP_MASK,
+        (int) word & QP_MASK,
         BigEndian.u8(buffer, offset + 27));
   }
 
+  /** Writes all 28 bytes, with zero as the family, the port and the service level. */
   void write(MemorySegment buffer, long offset) {
-    BigEndian.put16(buffer, offset + 2, lid);
-    BigEndian.put32(buffer, offset + 4, qp);
+    BigEndian.put64(buffer, offset, (long) lid << 32 | qp);
     gid.write(buffer, offset + 8);
-    BigEndian.put8(buffer, offset + 27, qpType);
+    BigEndian.put32(buffer, offset + 24, qpType);
   }
 }

@@ -32,6 +32,10 @@ public enum DaplLayout {
     return fieldsLength() + filler;
   }
 
+  boolean suits(int version) {
+    return this != EARLY || version == DaplMessage.MIN_VERSION;
+  }
+
   int fieldsLength() {
     return sourceOffset + ADDRESSES * DaplAddress.LENGTH;
   }

@@ -4,8 +4,8 @@ import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Bytes;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,6 @@ final class Fields {
   private static final int READS_IN = 28;
   private static final int MTU = 32;
 
-  private static final byte[] ZEROS = new byte[DaplMessage.MAX_LENGTH];
   private static final OptionalInt[] BYTE_VALUES = new OptionalInt[256];
 
   static {
@@ -44,19 +43,15 @@ final class Fields {
     return BigEndian.u16(buffer, offset + PRIVATE_DATA_LENGTH);
   }
 
-  static OptionalInt readsIn(MemorySegment buffer, long offset) {
-    return since(READS_SINCE, buffer, offset, READS_IN);
+  static OptionalInt readsIn(int version, MemorySegment buffer, long offset) {
+    return since(READS_SINCE, version, BigEndian.u8(buffer, offset + READS_IN));
   }
 
-  static OptionalInt mtuCode(MemorySegment buffer, long offset) {
-    return since(MTU_SINCE, buffer, offset, MTU);
+  static OptionalInt mtuCode(int version, MemorySegment buffer, long offset) {
+    return since(MTU_SINCE, version, BigEndian.u8(buffer, offset + MTU));
   }
 
-  /** Reads a one-byte field if the message's version has it. */
-  static OptionalInt since(int since, MemorySegment buffer, long offset, int field) {
-    return since(since, version(buffer, offset), BigEndian.u8(buffer, offset + field));
-  }
-
+  /** Returns a one-byte field if the version has it. */
   static OptionalInt since(int since, int version, int value) {
     return version >= since ? BYTE_VALUES[value] : OptionalInt.empty();
   }
@@ -78,25 +73,38 @@ final class Fields {
   }
 
   /**
-   * Zeroes a message's bytes, writes the shared fields but the private data, returns the length.
+   * Writes the shared fields, and zeros in the rest of the header but for its two addresses. The
+   * filler may come before or after the private data, so that must be written last.
+   *
+   * @return the length of the message
    */
   static int write(DaplMessage message, MemorySegment buffer, long offset, DaplLayout layout) {
-    if (layout == DaplLayout.EARLY && message.version() != DaplMessage.MIN_VERSION) {
-      throw new IllegalArgumentException("version " + message.version() + " has no EARLY layout");
+    int version = message.version();
+    if (!layout.suits(version)) {
+      throw new IllegalArgumentException("version " + version + " has no layout " + layout);
     }
-    int length = layout.headerLength() + message.privateData().length();
-    MemorySegment.copy(ZEROS, 0, buffer, ValueLayout.JAVA_BYTE, offset, length);
-    writeStart(buffer, offset, message.version(), message.op());
-    BigEndian.put16(buffer, offset + PRIVATE_DATA_LENGTH, message.privateData().length());
-    BigEndian.put8(buffer, offset + READS_IN, message.readsIn().orElse(0));
-    BigEndian.put8(buffer, offset + MTU, message.mtuCode().orElse(0));
-    message.source().write(buffer, offset + layout.sourceOffset());
+    int privateLength = message.privateData().length();
+    int length = layout.headerLength() + privateLength;
+    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+    BigEndian.put64(buffer, offset, (long) start(version, message.op()) << 32);
+    BigEndian.put64(buffer, offset + 8, 0);
+    BigEndian.put64(buffer, offset + PRIVATE_DATA_LENGTH, (long) privateLength << 48);
+    BigEndian.put64(buffer, offset + READS_IN - 4, (long) message.readsIn().orElse(0) << 24);
+    BigEndian.put32(buffer, offset + MTU, message.mtuCode().orElse(0) << 24);
+    long alternates = offset + layout.destinationOffset() + DaplAddress.LENGTH;
+    for (int at = 0; at < 2 * DaplAddress.LENGTH; at += Long.BYTES) {
+      BigEndian.put64(buffer, alternates + at, 0);
+    }
+    if (layout.headerLength() > layout.fieldsLength()) {
+      BigEndian.put16(buffer, offset + layout.fieldsLength(), 0);
+      BigEndian.put16(buffer, offset + length - 2, 0);
+    }
     return length;
   }
 
-  static void writeStart(MemorySegment buffer, long offset, int version, DaplOp op) {
-    BigEndian.put16(buffer, offset, version);
-    BigEndian.put16(buffer, offset + OP, op.code());
+  /** Returns the first four bytes of a message, which are all of an scm RTU. */
+  static int start(int version, DaplOp op) {
+    return version << 16 | op.code();
   }
 
   /** Throws unless the version has exactly these fields, and room for the private data. */

@@ -4,6 +4,7 @@ import io.restitch.rdma.value.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request, reply or rejection of the scm provider, which travels over TCP. Its RTU and disconnect
@@ -27,38 +28,45 @@ public record ScmMessage(
 
   /** Reads a message in the usual layout of its version. */
   public static DaplResult<ScmMessage> decode(MemorySegment buffer, long offset, int length) {
-    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
-    return length < Fields.PREFIX_LENGTH
-        ? new DaplResult.Refused<>(DaplRefusal.TRUNCATED)
-        : decode(buffer, offset, length, DaplLayout.of(Fields.version(buffer, offset)));
+    return read(buffer, offset, length, null);
   }
 
-  /** Reads a message in a given layout. Bytes after its end are left alone. */
+  /**
+   * Reads a message in a given layout, or in its usual one if its version has no such layout. Bytes after its end are left alone.
+   */
   public static DaplResult<ScmMessage> decode(
       MemorySegment buffer, long offset, int length, DaplLayout layout) {
+    return read(buffer, offset, length, layout);
+  }
+
+  private static DaplResult<ScmMessage> read(
+      MemorySegment buffer, long offset, int length, @Nullable DaplLayout given) {
     Objects.checkFromIndexSize(offset, length, buffer.byteSize());
     DaplRefusal refusal = Fields.checkPrefix(buffer, offset, length);
     if (refusal != null) {
       return new DaplResult.Refused<>(refusal);
     }
+    int version = Fields.version(buffer, offset);
+    DaplLayout layout = given != null && given.suits(version) ? given : DaplLayout.of(version);
     int privateLength = Fields.privateDataLength(buffer, offset);
     if (length < layout.headerLength() + privateLength) {
       return new DaplResult.Refused<>(DaplRefusal.TRUNCATED);
     }
     return new DaplResult.Ok<>(
         new ScmMessage(
-            Fields.version(buffer, offset),
+            version,
             Objects.requireNonNull(Fields.op(buffer, offset)),
             DaplAddress.read(buffer, offset + layout.sourceOffset()),
             ScmSocket.read(buffer, offset + layout.destinationOffset()),
-            Fields.readsIn(buffer, offset),
-            Fields.mtuCode(buffer, offset),
+            Fields.readsIn(version, buffer, offset),
+            Fields.mtuCode(version, buffer, offset),
             Bytes.copyOf(buffer, offset + layout.headerLength(), privateLength)));
   }
 
   @Override
   public int encode(MemorySegment buffer, long offset, DaplLayout layout) {
     int length = Fields.write(this, buffer, offset, layout);
+    source.write(buffer, offset + layout.sourceOffset());
     socket.write(buffer, offset + layout.destinationOffset());
     privateData.copyTo(buffer, offset + layout.headerLength());
     return length;

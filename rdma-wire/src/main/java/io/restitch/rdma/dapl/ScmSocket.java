@@ -47,9 +47,12 @@ public record ScmSocket(int ipv4, int port) {
         : NONE;
   }
 
+  /** Writes all 28 bytes of an address. */
   void write(MemorySegment buffer, long offset) {
     int family = (ipv4 | port) == 0 ? 0 : AF_INET_LITTLE;
     BigEndian.put32(buffer, offset, (family << 16) | port);
-    BigEndian.put32(buffer, offset + 4, ipv4);
+    BigEndian.put64(buffer, offset + 4, (long) ipv4 << 32);
+    BigEndian.put64(buffer, offset + 12, 0);
+    BigEndian.put64(buffer, offset + 20, 0);
   }
 }

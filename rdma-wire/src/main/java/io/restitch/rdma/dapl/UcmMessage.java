@@ -67,9 +67,9 @@ public record UcmMessage(
       this.id = id;
     }
 
-    End read(MemorySegment buffer, long offset, DaplLayout layout) {
+    End read(int version, MemorySegment buffer, long offset, DaplLayout layout) {
       long address = offset + address(layout);
-      int high = Fields.since(Fields.WIDE_PORTS_SINCE, buffer, offset, portHigh).orElse(0);
+      int high = version >= Fields.WIDE_PORTS_SINCE ? BigEndian.u8(buffer, offset + portHigh) : 0;
       return new End(
           (high << 16) | BigEndian.u16(buffer, offset + port),
           BigEndian.i32(buffer, offset + cmQp),
@@ -85,9 +85,9 @@ public record UcmMessage(
       BigEndian.put8(buffer, offset + portHigh, end.port >> 16);
       BigEndian.put32(buffer, offset + cmQp, end.cmQp);
       BigEndian.put32(buffer, offset + id, layout == DaplLayout.EARLY ? 0 : end.id);
+      end.address.write(buffer, address);
       BigEndian.put16(buffer, address, Character.reverseBytes((char) end.family));
       BigEndian.put8(buffer, address + SERVICE_LEVEL, end.serviceLevel);
-      end.address.write(buffer, address);
     }
 
     private int address(DaplLayout layout) {
@@ -123,11 +123,11 @@ public record UcmMessage(
         new UcmMessage(
             version,
             Objects.requireNonNull(Fields.op(buffer, offset)),
-            Place.FROM.read(buffer, offset, layout),
-            Place.TO.read(buffer, offset, layout),
-            Fields.readsIn(buffer, offset),
-            Fields.since(Fields.WIDE_PORTS_SINCE, buffer, offset, RETRANSMISSIONS),
-            Fields.mtuCode(buffer, offset),
+            Place.FROM.read(version, buffer, offset, layout),
+            Place.TO.read(version, buffer, offset, layout),
+            Fields.readsIn(version, buffer, offset),
+            Fields.since(Fields.WIDE_PORTS_SINCE, version, BigEndian.u8(buffer, offset + RETRANSMISSIONS)),
+            Fields.mtuCode(version, buffer, offset),
             Bytes.copyOf(buffer, offset + layout.fieldsLength(), privateLength)));
   }
 

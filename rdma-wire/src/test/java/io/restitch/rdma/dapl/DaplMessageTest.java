@@ -115,6 +115,21 @@ class DaplMessageTest {
   }
 
   @Test
+  void theFallbackIsNoMoreThanThePortCarries() {
+    ScmMessage peer = scm(message(8, 2, 148, 0)).orElseThrow();
+    assertThat(DaplSettings.of(1024).negotiate(peer).orElseThrow().mtuBytes()).isEqualTo(1024);
+  }
+
+  @Test
+  void onlyVersion6IsReadInTheEarlyLayout() {
+    byte[] bytes = message(9, 1, 148, 1);
+    bytes[43] = 17;
+    bytes[148] = 42;
+    assertThat(ScmMessage.decode(MemorySegment.ofArray(bytes), 0, 149, DaplLayout.EARLY))
+        .isEqualTo(scm(bytes));
+  }
+
+  @Test
   void anOverrideHoldsForAPeerThatStatesNoMtu() {
     ScmMessage peer = scm(message(8, 2, 148, 0)).orElseThrow();
 
