@@ -2,7 +2,6 @@ package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.sequencing.Arguments;
-import java.lang.foreign.MemorySegment;
 
 /**
  * A reusable view of a directed-route subnet management packet, which gives its own meaning to
@@ -17,7 +16,7 @@ import java.lang.foreign.MemorySegment;
  * 192  ReturnPath (64)
  * </pre>
  */
-public final class DirectedSmp {
+public final class DirectedSmp extends MadView {
   /** The encoded length. */
   public static final int LENGTH = Mad.LENGTH;
 
@@ -34,20 +33,10 @@ public final class DirectedSmp {
   static final int DR_SLID = 32;
   static final int DR_DLID = 34;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
 
   /** Creates a view of nothing. */
-  public DirectedSmp() {}
-
-  /** Aims at the MAD that starts at {@code offset}, or returns false if it is too short. */
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    return true;
+  public DirectedSmp() {
+    super(LENGTH);
   }
 
   /** Tells whether the packet is on its way back: the D bit. */
@@ -65,7 +54,7 @@ public final class DirectedSmp {
     return BigEndian.u8(buffer, offset + HOP_POINTER);
   }
 
-  /** Returns the number of hops in the path. */
+  /** Returns the number of hops in the path. A peer may claim more than {@link #MAX_HOPS}. */
   public int hopCount() {
     return BigEndian.u8(buffer, offset + HOP_COUNT);
   }
@@ -104,6 +93,7 @@ public final class DirectedSmp {
    * Prints the fields, as in {@code outbound hop=1/2 path=[1,3] drSlid=65535 drDlid=65535
    * mKey=0x0}.
    */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     text.append(isReturning() ? "returning" : "outbound");
     text.append(" hop=").append(hopPointer()).append('/').append(hopCount()).append(" path=[");
@@ -116,10 +106,5 @@ public final class DirectedSmp {
 
   static int checkHop(int hop) {
     return Arguments.within("hop", hop, 0, MAX_HOPS);
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
   }
 }

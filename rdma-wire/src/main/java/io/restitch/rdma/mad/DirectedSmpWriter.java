@@ -5,17 +5,13 @@ import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of a {@link DirectedSmp}. Each setter keeps the low bits of its value. */
-public final class DirectedSmpWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class DirectedSmpWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public DirectedSmpWriter() {}
 
   /** Zeroes all that follows the common header in the MAD at {@code offset}. Write that first. */
   public DirectedSmpWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     Fields.zero(buffer, offset + MadHeader.LENGTH, Mad.LENGTH - MadHeader.LENGTH);
     return this;
   }

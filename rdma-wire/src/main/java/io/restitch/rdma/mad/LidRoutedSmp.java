@@ -1,7 +1,6 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
-import java.lang.foreign.MemorySegment;
 
 /**
  * A reusable view of what follows the common header in a LID-routed subnet management packet.
@@ -12,27 +11,17 @@ import java.lang.foreign.MemorySegment;
  * 128  reserved (128)
  * </pre>
  */
-public final class LidRoutedSmp {
+public final class LidRoutedSmp extends MadView {
   /** The encoded length. */
   public static final int LENGTH = Mad.LENGTH;
 
   static final int DATA = 64;
   static final int M_KEY = 24;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
 
   /** Creates a view of nothing. */
-  public LidRoutedSmp() {}
-
-  /** Aims at the MAD that starts at {@code offset}, or returns false if it is too short. */
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    return true;
+  public LidRoutedSmp() {
+    super(LENGTH);
   }
 
   /** Returns the management key. */
@@ -46,12 +35,8 @@ public final class LidRoutedSmp {
   }
 
   /** Prints the key, as in {@code mKey=0x0}. */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     return Fields.appendHex(text.append("mKey="), mKey());
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
   }
 }

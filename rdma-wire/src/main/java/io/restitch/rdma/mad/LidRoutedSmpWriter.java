@@ -5,17 +5,13 @@ import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of a {@link LidRoutedSmp}. Each setter keeps the low bits of its value. */
-public final class LidRoutedSmpWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class LidRoutedSmpWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public LidRoutedSmpWriter() {}
 
   /** Zeroes all that follows the common header in the MAD at {@code offset}. */
   public LidRoutedSmpWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     Fields.zero(buffer, offset + MadHeader.LENGTH, Mad.LENGTH - MadHeader.LENGTH);
     return this;
   }

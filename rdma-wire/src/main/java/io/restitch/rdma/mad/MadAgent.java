@@ -218,7 +218,7 @@ public final class MadAgent implements AutoCloseable {
       counters.duplicatesRefused++;
       return SendResult.DUPLICATE;
     }
-    if ((transfer || awaitsResponse) && !sender.makeRoom(outgoing.length())) {
+    if ((transfer || awaitsResponse) && !sender.hasRoomFor(outgoing.length())) {
       return SendResult.BACK_PRESSURED;
     }
     if (transfer) {

@@ -61,7 +61,7 @@ public final class MadCounters {
     return malformed;
   }
 
-  /** Returns how many MADs the capture cut before the end of their common or RMPP header. */
+  /** Returns how many MADs the capture cut inside their common or their active RMPP header. */
   public long unreadable() {
     return unreadable;
   }

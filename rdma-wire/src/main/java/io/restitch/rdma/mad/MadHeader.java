@@ -1,7 +1,6 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
-import java.lang.foreign.MemorySegment;
 
 /**
  * A reusable view of the header that every MAD starts with.
@@ -14,7 +13,7 @@ import java.lang.foreign.MemorySegment;
  * 20  AttributeModifier
  * </pre>
  */
-public final class MadHeader {
+public final class MadHeader extends MadView {
   /** The encoded length. */
   public static final int LENGTH = 24;
 
@@ -27,20 +26,10 @@ public final class MadHeader {
   static final int ATTRIBUTE_ID = 16;
   static final int ATTRIBUTE_MODIFIER = 20;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
 
   /** Creates a view of nothing. */
-  public MadHeader() {}
-
-  /** Aims at the MAD that starts at {@code offset}, or returns false if it is too short. */
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    return true;
+  public MadHeader() {
+    super(LENGTH);
   }
 
   /** Returns the version of this layout, which is {@link Mad#BASE_VERSION} on InfiniBand. */
@@ -97,6 +86,7 @@ public final class MadHeader {
   }
 
   /** Prints the fields, as in {@code SA GetTable PathRecord tid=0x2a}, leaving out zeros. */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     int mgmtClass = mgmtClass();
     MadNames.appendClass(text, mgmtClass).append(' ');
@@ -108,10 +98,5 @@ public final class MadHeader {
     }
     int status = mgmtClass == MgmtClass.SMP_DIRECTED ? status() & 0x7FFF : status();
     return status == 0 ? text : Fields.appendDigits(text.append(" status=0x"), status, 4);
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
   }
 }

@@ -4,10 +4,7 @@ import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of a {@link MadHeader}. Each setter keeps the low bits of its value. */
-public final class MadHeaderWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class MadHeaderWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public MadHeaderWriter() {}
 
@@ -25,8 +22,7 @@ public final class MadHeaderWriter {
       int method,
       long tid,
       int attributeId) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     int kind = (mgmtClass & 0xFF) << 16 | (classVersion & 0xFF) << 8 | (method & 0xFF);
     BigEndian.put64(buffer, offset + MadHeader.ATTRIBUTE_ID, (long) attributeId << 48);
     BigEndian.put64(buffer, offset + MadHeader.TID, tid);

@@ -45,14 +45,14 @@ final class MadObserver implements TransportListener, RmppAssembler.Owner<MadOri
       counters.unreadable++;
     } else if (header.baseVersion() != Mad.BASE_VERSION) {
       counters.malformed++;
-    } else if (!MgmtClass.usesRmpp(header.mgmtClass())) {
+    } else if (!MgmtClass.usesRmpp(header.mgmtClass())
+        || (length > RmppHeader.FLAGS
+            && !RmppHeader.isActive(packet.buffer(), packet.payloadOffset()))) {
       onSingle(flow, packet);
-    } else if (!rmpp.wrap(packet.buffer(), packet.payloadOffset(), length)) {
-      counters.unreadable++;
-    } else if (rmpp.isActive()) {
+    } else if (rmpp.wrap(packet.buffer(), packet.payloadOffset(), length)) {
       onRmpp(flow, packet);
     } else {
-      onSingle(flow, packet);
+      counters.unreadable++;
     }
   }
 

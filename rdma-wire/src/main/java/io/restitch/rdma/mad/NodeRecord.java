@@ -1,12 +1,11 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 
 /** A reusable view of the SA record of one end port: its LID, NodeInfo and NodeDescription. */
-public final class NodeRecord {
+public final class NodeRecord extends MadView {
   /** The encoded length. In a table each record is padded to 112. */
   public static final int LENGTH = 108;
 
@@ -29,20 +28,10 @@ public final class NodeRecord {
   static final int LOCAL_PORT = 40;
   static final int VENDOR_ID = 41;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
 
   /** Creates a view of nothing. */
-  public NodeRecord() {}
-
-  /** Aims at the record that starts at {@code offset}, or returns false if it is too short. */
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    return true;
+  public NodeRecord() {
+    super(LENGTH);
   }
 
   /** Returns the port's LID. */
@@ -118,6 +107,7 @@ public final class NodeRecord {
   }
 
   /** Prints the main fields. In the description, all but printable ASCII is escaped. */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     text.append("NodeRecord lid=").append(lid()).append(" type=").append(nodeType());
     Fields.appendHex(text.append(" ports=").append(portCount()).append(" nodeGuid="), nodeGuid());
@@ -139,10 +129,5 @@ public final class NodeRecord {
       length++;
     }
     return length;
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
   }
 }

@@ -7,17 +7,13 @@ import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 
 /** A reusable writer of a {@link NodeRecord}. Each setter keeps the low bits of its value. */
-public final class NodeRecordWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class NodeRecordWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public NodeRecordWriter() {}
 
   /** Starts a record of zeros at {@code offset}. */
   public NodeRecordWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     Fields.zero(buffer, offset, NodeRecord.LENGTH);
     return this;
   }

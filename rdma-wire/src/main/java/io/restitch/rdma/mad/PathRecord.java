@@ -2,10 +2,9 @@ package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Gid;
-import java.lang.foreign.MemorySegment;
 
 /** A reusable view of the SA record that says how to reach one port from another. */
-public final class PathRecord {
+public final class PathRecord extends MadView {
   /** The encoded length. */
   public static final int LENGTH = 64;
 
@@ -28,20 +27,10 @@ public final class PathRecord {
   static final int LIFETIME = 56;
   static final int PREFERENCE = 57;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
 
   /** Creates a view of nothing. */
-  public PathRecord() {}
-
-  /** Aims at the record that starts at {@code offset}, or returns false if it is too short. */
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    return true;
+  public PathRecord() {
+    super(LENGTH);
   }
 
   /** Returns the service that the path is for. */
@@ -150,6 +139,7 @@ public final class PathRecord {
   }
 
   /** Prints the main fields, as in {@code PathRecord slid=4 dlid=1 sgid=...}. */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     text.append("PathRecord slid=").append(slid()).append(" dlid=").append(dlid());
     sgid().appendTo(text.append(" sgid="));
@@ -161,10 +151,5 @@ public final class PathRecord {
         .append(mtu())
         .append(" rate=")
         .append(rate());
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
   }
 }

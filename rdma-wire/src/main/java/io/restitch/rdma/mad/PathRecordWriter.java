@@ -5,17 +5,13 @@ import io.restitch.rdma.value.Gid;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of a {@link PathRecord}. Each setter keeps the low bits of its value. */
-public final class PathRecordWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class PathRecordWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public PathRecordWriter() {}
 
   /** Starts a record of zeros at {@code offset}. */
   public PathRecordWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     Fields.zero(buffer, offset, PathRecord.LENGTH);
     return this;
   }

@@ -10,7 +10,6 @@ final class Replies {
   private final Link link;
   private final AgentCounters counters;
   private final MemorySegment packet = MemorySegment.ofArray(new byte[Mad.LENGTH]);
-  private final RmppHeader original = new RmppHeader();
   private final RmppHeaderWriter writer = new RmppHeaderWriter();
 
   Replies(Link link, AgentCounters counters) {
@@ -36,8 +35,7 @@ final class Replies {
     MemorySegment.copy(answered, offset, packet, 0, headerBytes);
     BigEndian.put8(
         packet, MadHeader.METHOD, BigEndian.u8(packet, MadHeader.METHOD) ^ MadMethod.RESPONSE);
-    original.wrap(packet, 0, Mad.LENGTH);
-    int responseTime = original.responseTime();
+    int responseTime = RmppHeader.responseTime(packet, 0);
     return writer.wrap(packet, 0).activate(type).responseTime(responseTime);
   }
 

@@ -14,7 +14,7 @@ import java.lang.foreign.MemorySegment;
  * 32  PayloadLength of DATA, or NewWindowLast of an ACK
  * </pre>
  */
-public final class RmppHeader {
+public final class RmppHeader extends MadView {
   /** The length of a MAD up to the end of this header. */
   public static final int LENGTH = 36;
 
@@ -38,20 +38,15 @@ public final class RmppHeader {
   static final int SEGMENT_NUMBER = 28;
   static final int LENGTH_OR_WINDOW = 32;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
+  // The bits of the flags.
+  static final int ACTIVE = 0x01;
+  static final int FIRST = 0x02;
+  static final int LAST = 0x04;
+
 
   /** Creates a view of nothing. */
-  public RmppHeader() {}
-
-  /** Aims at the MAD that starts at {@code offset}, or returns false if it is too short. */
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    return true;
+  public RmppHeader() {
+    super(LENGTH);
   }
 
   /** Returns the version of RMPP, which is 1. */
@@ -66,22 +61,30 @@ public final class RmppHeader {
 
   /** Returns RRespTime, in which 31 means none. */
   public int responseTime() {
-    return BigEndian.u8(buffer, offset + FLAGS) >> 3;
+    return responseTime(buffer, offset);
+  }
+
+  static int responseTime(MemorySegment mad, long offset) {
+    return BigEndian.u8(mad, offset + FLAGS) >> 3;
   }
 
   /** Tells whether the segment ends its transfer. */
   public boolean isLast() {
-    return (BigEndian.u8(buffer, offset + FLAGS) & 0x04) != 0;
+    return (BigEndian.u8(buffer, offset + FLAGS) & LAST) != 0;
   }
 
   /** Tells whether the segment starts its transfer. */
   public boolean isFirst() {
-    return (BigEndian.u8(buffer, offset + FLAGS) & 0x02) != 0;
+    return (BigEndian.u8(buffer, offset + FLAGS) & FIRST) != 0;
   }
 
   /** Tells whether the MAD is part of a transfer. */
   public boolean isActive() {
-    return (BigEndian.u8(buffer, offset + FLAGS) & 0x01) != 0;
+    return isActive(buffer, offset);
+  }
+
+  static boolean isActive(MemorySegment mad, long offset) {
+    return (BigEndian.u8(mad, offset + FLAGS) & ACTIVE) != 0;
   }
 
   /** Returns why a STOP or ABORT was sent: see {@link RmppStatus}. */
@@ -107,6 +110,7 @@ public final class RmppHeader {
   }
 
   /** Prints the fields of the type, as in {@code RMPP ACK segment=1 window=65}. */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     if (!isActive()) {
       return text.append("RMPP inactive");
@@ -177,10 +181,5 @@ public final class RmppHeader {
       return RmppStatus.INCONSISTENT_FIRST;
     }
     return dataEnd() < dataOffset ? RmppStatus.INCONSISTENT_LAST : 0;
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
   }
 }

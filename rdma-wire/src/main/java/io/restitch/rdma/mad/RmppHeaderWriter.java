@@ -1,13 +1,14 @@
 package io.restitch.rdma.mad;
 
+import static io.restitch.rdma.mad.RmppHeader.ACTIVE;
+import static io.restitch.rdma.mad.RmppHeader.FIRST;
+import static io.restitch.rdma.mad.RmppHeader.LAST;
+
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of an {@link RmppHeader}. Each setter keeps the low bits of its value. */
-public final class RmppHeaderWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class RmppHeaderWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public RmppHeaderWriter() {}
 
@@ -19,7 +20,7 @@ public final class RmppHeaderWriter {
   /** Writes the whole header of a DATA segment, which is the first if its number is 1. */
   public RmppHeaderWriter wrapData(
       MemorySegment buffer, long offset, long segmentNumber, boolean last, long payloadLength) {
-    int flags = (last ? 0x04 : 0) | (segmentNumber == 1 ? 0x02 : 0) | 0x01;
+    int flags = (last ? LAST : 0) | (segmentNumber == 1 ? FIRST : 0) | ACTIVE;
     return start(
         buffer, offset, 1 << 24 | RmppHeader.DATA << 16 | flags << 8, segmentNumber, payloadLength);
   }
@@ -44,19 +45,19 @@ public final class RmppHeaderWriter {
 
   /** Sets whether the segment ends its transfer. */
   public RmppHeaderWriter last(boolean last) {
-    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x04, last ? 0x04 : 0);
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, LAST, last ? LAST : 0);
     return this;
   }
 
   /** Sets whether the segment starts its transfer. */
   public RmppHeaderWriter first(boolean first) {
-    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x02, first ? 0x02 : 0);
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, FIRST, first ? FIRST : 0);
     return this;
   }
 
   /** Sets whether the MAD is part of a transfer. */
   public RmppHeaderWriter active(boolean active) {
-    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x01, active ? 0x01 : 0);
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, ACTIVE, active ? ACTIVE : 0);
     return this;
   }
 
@@ -91,8 +92,7 @@ public final class RmppHeaderWriter {
 
   private RmppHeaderWriter start(
       MemorySegment buffer, long offset, long word, long data1, long data2) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     BigEndian.put32(buffer, offset + RmppHeader.LENGTH_OR_WINDOW, (int) data2);
     BigEndian.put64(buffer, offset + RmppHeader.VERSION, word << 32 | (data1 & 0xFFFFFFFFL));
     return this;

@@ -15,7 +15,7 @@ import java.util.Objects;
  * 56  records
  * </pre>
  */
-public final class SaHeader {
+public final class SaHeader extends MadView {
   /** The length of a MAD up to the end of this header. */
   public static final int LENGTH = 56;
 
@@ -26,24 +26,21 @@ public final class SaHeader {
   static final int ATTRIBUTE_OFFSET = 44;
   static final int COMPONENT_MASK = 48;
 
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
   private int dataLength;
 
   /** Creates a view of nothing. */
-  public SaHeader() {}
+  public SaHeader() {
+    super(LENGTH);
+  }
 
   /**
    * Aims at the whole message that starts at {@code offset}, or returns false if it is too short.
    */
+  @Override
   public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    this.buffer = buffer;
-    this.offset = offset;
-    dataLength = length - LENGTH;
-    return true;
+    boolean fits = super.wrap(buffer, offset, length);
+    dataLength = fits ? length - LENGTH : dataLength;
+    return fits;
   }
 
   /** Returns the key that shows a trusted requester. */
@@ -94,17 +91,13 @@ public final class SaHeader {
   }
 
   /** Prints the fields but the key, as in {@code attributeOffset=8 componentMask=0xc}. */
+  @Override
   public StringBuilder appendTo(StringBuilder text) {
     text.append("attributeOffset=").append(attributeOffset());
     return Fields.appendHex(text.append(" componentMask="), componentMask());
   }
 
   private boolean isTable() {
-    return (BigEndian.u8(buffer, offset + RmppHeader.FLAGS) & 1) != 0;
-  }
-
-  @Override
-  public String toString() {
-    return buffer.byteSize() == 0 ? "unwrapped" : appendTo(new StringBuilder()).toString();
+    return RmppHeader.isActive(buffer, offset);
   }
 }

@@ -4,17 +4,13 @@ import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of an {@link SaHeader}. Each setter keeps the low bits of its value. */
-public final class SaHeaderWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class SaHeaderWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public SaHeaderWriter() {}
 
   /** Starts the header in the MAD at {@code offset}: zeros, in the RMPP header too. */
   public SaHeaderWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     Fields.zero(buffer, offset + MadHeader.LENGTH, SaHeader.LENGTH - MadHeader.LENGTH);
     return this;
   }
@@ -39,7 +35,7 @@ public final class SaHeaderWriter {
 
   /** Makes the message a table, to go by RMPP, of records that are each padded to eight bytes. */
   public SaHeaderWriter table(int recordLength) {
-    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, 0x01, 0x01);
+    Fields.putBits8(buffer, offset + RmppHeader.FLAGS, RmppHeader.ACTIVE, RmppHeader.ACTIVE);
     return attributeOffset(Math.ceilDiv(recordLength, Long.BYTES));
   }
 }

@@ -15,23 +15,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Send implements SendWindow.Transmitter {
   private static final long MAX_ACK_TIMEOUT_NS = TimeUnit.SECONDS.toNanos(2);
+  private static final MemorySegment NO_MESSAGE = MemorySegment.ofArray(new byte[Mad.LENGTH]);
 
   final boolean rmpp;
   final long timeoutNs;
   final Address to = new Address();
   final MadMessage message = new MadMessage();
   final SessionKey identity = new SessionKey();
+  final SendWindow window;
 
   private final Link link;
-  private final SendWindow.Builder windowSettings;
   private final MemorySegment packet;
   private final Segmenter segmenter = new Segmenter();
-  private final RmppHeader given = new RmppHeader();
   private final RmppHeaderWriter writer = new RmppHeaderWriter();
-  private MemorySegment bytes = MemorySegment.NULL;
+  private MemorySegment bytes = NO_MESSAGE;
   private int dataOffset;
+  private int responseTime;
 
-  SendWindow window;
   boolean awaitsResponse;
   long windowLast;
 
@@ -57,46 +57,46 @@ final class Send implements SendWindow.Transmitter {
     this.packet = packet;
     this.link = link;
     timeoutNs = rmpp ? Math.min(wantedTimeoutNs, MAX_ACK_TIMEOUT_NS) : wantedTimeoutNs;
-    windowSettings =
+    // A smaller capacity could stall below the receiver's window, where no ACK is due.
+    window =
         SendWindow.builder(SerialSpace.BITS_32)
-            .capacity(
-                RmppAssembler.MAX_SEGMENTS) // any less could stall below the receiver's window
+            .capacity(RmppAssembler.MAX_SEGMENTS)
             .timeoutNs(timeoutNs, timeoutNs)
-            .maxRetries(retries);
-    window = windowSettings.build();
+            .maxRetries(retries)
+            .firstSequence(1)
+            .build();
   }
 
-  /** Takes a copy of a message, and stands before its first packet. */
-  void load(Address to, MadMessage original, boolean awaitsResponse, int firstWindow) {
+  /** Copies a message into {@code buffer}, and stands before its first packet. */
+  void load(
+      Address to,
+      MadMessage original,
+      MemorySegment buffer,
+      boolean awaitsResponse,
+      int firstWindow) {
     int length = original.length();
-    if (bytes.byteSize() < length || bytes.byteSize() > 2L * length + Mad.LENGTH) {
-      resize(length);
-    }
+    bytes = buffer;
     MemorySegment.copy(original.buffer(), original.offset(), bytes, 0, length);
     if (rmpp) {
       dataOffset = MgmtClass.dataOffset(original.header().mgmtClass());
+      responseTime = RmppHeader.responseTime(bytes, 0);
       segmenter.wrap(bytes, dataOffset, length - dataOffset, Mad.LENGTH - dataOffset);
-      given.wrap(bytes, 0, length);
     }
     message.wrap(bytes, 0, length, length, rmpp ? segmenter.count() : 0);
     this.to.set(to);
     this.awaitsResponse = awaitsResponse;
     patientUntilNs = Long.MIN_VALUE;
-    window.reset(1);
     allowUpTo(firstWindow);
   }
 
-  /** Returns the size of the buffer that is kept for the next use. */
-  long footprint() {
-    return bytes.byteSize();
-  }
-
-  /** Lets go of the buffer, which every view holds on to. */
-  void dropBuffer() {
-    resize(Mad.LENGTH);
+  /** Gets ready for the next use, and returns the buffer, which no view here then holds on to. */
+  MemorySegment unload() {
+    MemorySegment buffer = bytes;
+    bytes = NO_MESSAGE;
     segmenter.wrap(bytes, 0, 0, 1);
-    given.wrap(bytes, 0, Mad.LENGTH);
     message.wrap(bytes, 0, Mad.LENGTH, Mad.LENGTH, 0);
+    window.reset(1);
+    return buffer;
   }
 
   MadHeader header() {
@@ -109,6 +109,16 @@ final class Send implements SendWindow.Transmitter {
 
   boolean isAllAcked() {
     return rmpp && acked() == segmenter.count();
+  }
+
+  /**
+   * Applies an ACK within the window, and returns false if its segment has not been sent. One that
+   * shuts the window leaves its own segment in flight: the timer then runs on, and resending that
+   * segment draws the receiver's newest window.
+   */
+  boolean acknowledge(long segment, long newWindowLast, long nowNs) {
+    boolean shuts = segment == newWindowLast && segment < segmenter.count();
+    return window.ack((int) segment - (shuts ? 1 : 0), nowNs) != SendWindow.Ack.UNSENT;
   }
 
   void allowUpTo(long lastSegment) {
@@ -154,16 +164,9 @@ final class Send implements SendWindow.Transmitter {
       payloadLength = message.dataLength() + (long) count * (dataOffset - RmppHeader.LENGTH);
     }
     writer.wrapData(packet, 0, segment, segment == count, payloadLength);
-    if (given.responseTime() != 0) {
-      writer.responseTime(given.responseTime());
+    if (responseTime != 0) {
+      writer.responseTime(responseTime);
     }
     return link.send(to, packet, 0, Mad.LENGTH);
-  }
-
-  private void resize(int length) {
-    if (length < bytes.byteSize()) {
-      window = windowSettings.build(); // the old one has grown with the old message
-    }
-    bytes = MemorySegment.ofArray(new byte[length]);
   }
 }

@@ -3,6 +3,7 @@ package io.restitch.rdma.mad;
 import io.restitch.rdma.link.Address;
 import io.restitch.sequencing.Deadlines;
 import io.restitch.sequencing.DuplicateSessionDetector;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,7 @@ final class SendTable {
   // The responses that no ACK has come for, linked in order of age.
   private @Nullable Send oldestUnanswered;
   private @Nullable Send newestUnanswered;
+  private long unansweredBytes;
   private int count;
   private long bytes;
 
@@ -51,8 +53,13 @@ final class SendTable {
     return count < maxSends && bytes + length <= maxBytes;
   }
 
-  @Nullable Send oldestUnanswered() {
-    return oldestUnanswered;
+  /** Tells whether a message would fit without the responses that no ACK has come for. */
+  boolean canMakeRoomFor(int length) {
+    return oldestUnanswered != null && bytes - unansweredBytes + length <= maxBytes;
+  }
+
+  Send oldestUnanswered() {
+    return Objects.requireNonNull(oldestUnanswered);
   }
 
   /** Tells whether a send under way has the identity that this message would have. */
@@ -77,6 +84,7 @@ final class SendTable {
         newestUnanswered.newerUnanswered = send;
       }
       newestUnanswered = send;
+      unansweredBytes += send.message.length();
     }
   }
 
@@ -100,14 +108,18 @@ final class SendTable {
   void markAnswered(Send send) {
     Send older = send.olderUnanswered;
     Send newer = send.newerUnanswered;
+    if (older == null && oldestUnanswered != send) {
+      return;
+    }
+    unansweredBytes -= send.message.length();
     if (older != null) {
       older.newerUnanswered = newer;
-    } else if (oldestUnanswered == send) {
+    } else {
       oldestUnanswered = newer;
     }
     if (newer != null) {
       newer.olderUnanswered = older;
-    } else if (newestUnanswered == send) {
+    } else {
       newestUnanswered = older;
     }
     send.olderUnanswered = null;

@@ -11,7 +11,6 @@ import java.util.PriorityQueue;
 
 /** Takes each send from its start to its end: ACKs, timeouts and resends, by the rules of Linux. */
 final class Sender {
-  private static final long MAX_SPARE_BYTES = 4 << 20;
   private static final int SEND_OVERHEAD_BYTES = 1024;
 
   private final Link link;
@@ -23,6 +22,7 @@ final class Sender {
   private final Replies replies;
   private final AgentCounters counters;
   private final MemorySegment packet = MemorySegment.ofArray(new byte[Mad.LENGTH]);
+  private final SpareBuffers buffers = new SpareBuffers();
   private final ArrayDeque<Send> spareSingles = new ArrayDeque<>();
   private final ArrayDeque<Send> spareTransfers = new ArrayDeque<>();
   private final ArrayDeque<Send> blocked = new ArrayDeque<>();
@@ -31,7 +31,6 @@ final class Sender {
   // send under way is here, with those that ended since they last woke.
   private final PriorityQueue<Send> timers =
       new PriorityQueue<>(Comparator.comparingLong(send -> send.wakeNs));
-  private long spareBytes;
 
   // These are reported from the next poll, so that no handler runs inside a call that sends.
   private final ArrayDeque<Send> evicted = new ArrayDeque<>();
@@ -50,36 +49,22 @@ final class Sender {
     this.counters = counters;
   }
 
-  /** Makes room for a message at the cost of responses that no peer has acknowledged. */
-  boolean makeRoom(int length) {
-    while (!table.hasRoomFor(length)) {
-      Send stalest = table.oldestUnanswered();
-      if (stalest == null || evictedBytes > maxEvictedBytes) {
-        return false;
-      }
-      table.remove(stalest);
-      evicted.add(stalest);
-      evictedBytes += stalest.footprint() + SEND_OVERHEAD_BYTES;
-    }
-    return true;
+  /** Tells whether a message fits, at the cost of responses that no peer has acknowledged. */
+  boolean hasRoomFor(int length) {
+    return table.hasRoomFor(length)
+        || (evictedBytes <= maxEvictedBytes && table.canMakeRoomFor(length));
   }
 
-  /** Starts a transfer. */
+  /** Starts a transfer that there is room for. */
   void startTransfer(
       Address to, MadMessage message, boolean awaitsResponse, int window, long nowNs) {
-    Send send = take(true);
-    send.load(to, message, awaitsResponse, window);
     counters.transfers++;
-    enlist(send, nowNs);
-    pump(send, nowNs);
+    pump(enlist(to, message, awaitsResponse, window, nowNs), nowNs);
   }
 
-  /** Starts to wait for the response to a single MAD that has just been sent. */
+  /** Starts to wait for the response to a single MAD that has room, and has just been sent. */
   void awaitResponse(Address to, MadMessage request, long nowNs) {
-    Send send = take(false);
-    send.load(to, request, true, 1);
-    send.window.send(0, nowNs);
-    enlist(send, nowNs);
+    enlist(to, request, true, 1, nowNs).window.send(0, nowNs);
   }
 
   /** Takes an ACK that has no fault. */
@@ -93,7 +78,7 @@ final class Sender {
       fail(send, SendFailure.PROTOCOL_ERROR, RmppStatus.SEGMENT_TOO_BIG);
     } else if (ack.newWindowLast() < send.windowLast
         || segment < send.acked()
-        || send.window.ack((int) segment, nowNs) == SendWindow.Ack.UNSENT) {
+        || !send.acknowledge(segment, ack.newWindowLast(), nowNs)) {
       counters.staleAcks++;
     } else if (!send.isAllAcked()) {
       if (segment > 0) {
@@ -156,6 +141,7 @@ final class Sender {
       }
     }
     blocked.clear();
+    buffers.clear();
     spareSingles.clear();
     spareTransfers.clear();
   }
@@ -163,7 +149,7 @@ final class Sender {
   private void reportEvicted() {
     for (int turns = evicted.size(); turns > 0; turns--) {
       Send send = evicted.remove();
-      evictedBytes -= send.footprint() + SEND_OVERHEAD_BYTES;
+      evictedBytes -= send.message.length() + SEND_OVERHEAD_BYTES;
       report(send, SendFailure.EVICTED, 0);
     }
   }
@@ -204,11 +190,24 @@ final class Sender {
     counters.resent += send.window.resent() - resent;
   }
 
-  private void enlist(Send send, long nowNs) {
+  private Send enlist(
+      Address to, MadMessage message, boolean awaitsResponse, int window, long nowNs) {
+    while (!table.hasRoomFor(message.length())) {
+      Send stalest = table.oldestUnanswered();
+      table.remove(stalest);
+      evicted.add(stalest);
+      evictedBytes += stalest.message.length() + SEND_OVERHEAD_BYTES;
+    }
+    Send send = (message.isRmpp() ? spareTransfers : spareSingles).pollLast();
+    if (send == null) {
+      send = new Send(link, packet, message.isRmpp(), timeoutNs, retries);
+    }
+    send.load(to, message, buffers.take(message.length()), awaitsResponse, window);
     table.add(send);
     if (!send.timed) {
       schedule(send, Deadlines.NEVER, nowNs);
     }
+    return send;
   }
 
   /** Wakes a send within one timeout, so that this is not too late for the object's next use. */
@@ -218,20 +217,8 @@ final class Sender {
     timers.add(send);
   }
 
-  private Send take(boolean rmpp) {
-    Send send = (rmpp ? spareTransfers : spareSingles).pollLast();
-    if (send == null) {
-      return new Send(link, packet, rmpp, timeoutNs, retries);
-    }
-    spareBytes -= send.footprint();
-    return send;
-  }
-
   private void recycle(Send send) {
-    if (spareBytes + send.footprint() > MAX_SPARE_BYTES) {
-      send.dropBuffer();
-    }
-    spareBytes += send.footprint();
+    buffers.give(send.unload());
     (send.rmpp ? spareTransfers : spareSingles).addLast(send);
   }
 }

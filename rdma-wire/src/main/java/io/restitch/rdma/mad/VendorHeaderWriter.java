@@ -4,17 +4,13 @@ import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable writer of a {@link VendorHeader}. Each setter keeps the low bits of its value. */
-public final class VendorHeaderWriter {
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
-
+public final class VendorHeaderWriter extends Cursor {
   /** Creates a writer aimed at nothing. */
   public VendorHeaderWriter() {}
 
   /** Starts the header in the MAD at {@code offset}: zeros, in the RMPP header too. */
   public VendorHeaderWriter wrap(MemorySegment buffer, long offset) {
-    this.buffer = buffer;
-    this.offset = offset;
+    aim(buffer, offset);
     Fields.zero(buffer, offset + MadHeader.LENGTH, VendorHeader.LENGTH - MadHeader.LENGTH);
     return this;
   }

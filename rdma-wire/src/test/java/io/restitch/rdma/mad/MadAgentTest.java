@@ -111,6 +111,45 @@ class MadAgentTest {
   }
 
   @Test
+  void aSendThatIsPushedBackEvictsNothing() {
+    rig = new Rig(settings -> settings.maxSends(2).maxSendBytes(1200));
+    rig.request(PEER, transfer(VENDOR, 2, 5, 500));
+    rig.submit(PEER, response(1));
+    assertThat(rig.submit(PEER, transfer(VENDOR, 0x81, 2, 700))).isEqualTo(BACK_PRESSURED);
+    rig.room = 0;
+    assertThat(rig.request(PEER, GET)).isEqualTo(BACK_PRESSURED);
+    rig.receive();
+    assertThat(rig.events).isEmpty();
+    assertThat(rig.submit(PEER, response(2))).isEqualTo(ACCEPTED);
+    rig.receive();
+    assertThat(rig.events).containsExactly("EVICTED");
+  }
+
+  @Test
+  void requestersThatShutTheirWindowsHoldNoSendForLong() {
+    rig = new Rig(settings -> settings.maxSends(100).retries(0));
+    for (int tid = 0; tid < 100; tid++) {
+      rig.submit(PEER, response(tid));
+      rig.receive(ack(response(tid), 1, 1));
+    }
+    assertThat(rig.submit(PEER, response(100))).isEqualTo(BACK_PRESSURED);
+    rig.afterMs(250);
+    assertThat(rig.events).hasSize(100).containsOnly("TIMED_OUT");
+    assertThat(rig.submit(PEER, response(100))).isEqualTo(ACCEPTED);
+  }
+
+  @Test
+  void aReusedBufferLeavesNoOldBytesInAShorterMessage() {
+    for (int length : new int[] {5 << 20, 3 << 20, 3 << 19, 470, 220}) {
+      byte[] message = transfer(VENDOR, MadMethod.SET, length, length);
+      rig.submit(PEER, message);
+      rig.offer(ack(message, 1, 1 << 20));
+      assertThat(rig.sent.getLast()).isEqualTo(segments(message).getLast());
+      assertThat(rig.agent.cancel(PEER, Mads.header(message))).isTrue();
+    }
+  }
+
+  @Test
   void closingReportsEverythingUnderWayOnce() {
     rig.request(PEER, GET);
     rig.receive(segments(response(1)).getFirst());
@@ -192,7 +231,7 @@ class MadAgentTest {
   }
 
   @Test
-  void makesNoGarbage() {
+  void makesNoGarbageWithResponsesOfMixedLengths() {
     var network = MemoryNetwork.builder().mtu(256).build();
     Link serverLink = network.attach();
     MemorySegment table = Mads.of(transfer(VENDOR, MadMethod.GET_RESP, 0, 30_000));
@@ -203,7 +242,8 @@ class MadAgentTest {
             .onRequest(
                 (agent, from, request) -> {
                   BigEndian.put64(table, 8, request.header().tid());
-                  agent.respond(from, table, 0, (int) table.byteSize());
+                  int length = (int) table.byteSize() >> (request.header().tid() % 4 * 2);
+                  agent.respond(from, table, 0, length);
                 })
             .build();
     Runnable work =

@@ -182,6 +182,15 @@ class MadTrackerTest {
   }
 
   @Test
+  void aCutMadIsSingleOnceItsActiveFlagShows() {
+    for (tap.snapLength = 26; tap.snapLength <= 27; tap.snapLength++) {
+      tap.see(tap.forth, single(MgmtClass.SA, MadMethod.GET, 1));
+    }
+    assertThat(tap.events).containsExactly("SA Get 0x0000 tid=0x1");
+    assertThat(tap.tracker.counters().unreadable()).isEqualTo(1);
+  }
+
+  @Test
   void impossibleSegmentsAreCountedAndOpenNothing() {
     for (long segment : new long[] {0, 1, 1L << 31, (1L << 32) - 1}) {
       tap.see(tap.forth, rmpp(message, 1, ACTIVE, 0, segment, 0));

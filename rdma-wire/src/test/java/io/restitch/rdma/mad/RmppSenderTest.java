@@ -86,6 +86,28 @@ class RmppSenderTest {
   }
 
   @Test
+  void aWindowThatStaysShutIsProbedAndTimesOut() {
+    start();
+    assertThat(rig.receive(ack(message, 1, 1))).isEmpty();
+    assertThat(rig.afterMs(250)).containsExactly("DATA 1");
+    assertThat(rig.receive(ack(message, 1, 1))).isEmpty();
+    assertThat(rig.afterMs(250)).containsExactly("DATA 1");
+    assertThat(rig.afterMs(250)).isEmpty();
+    assertThat(rig.events).containsExactly("TIMED_OUT");
+  }
+
+  @Test
+  void goesOnWhenAShutWindowOpens() {
+    start();
+    assertThat(rig.receive(ack(message, 1, 3), ack(message, 3, 3)))
+        .containsExactly("DATA 2", "DATA 3");
+    assertThat(rig.afterMs(250)).containsExactly("DATA 3");
+    assertThat(rig.receive(ack(message, 3, 5))).containsExactly("DATA 4", "DATA 5");
+    rig.receive(ack(message, 5, 5));
+    assertThat(rig.events).containsExactly("sent");
+  }
+
+  @Test
   void staleAcksChangeNothing() {
     start();
     rig.receive(ack(message, 1, 4), ack(message, 2, 4));
