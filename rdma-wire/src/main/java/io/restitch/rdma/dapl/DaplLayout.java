@@ -6,21 +6,13 @@ package io.restitch.rdma.dapl;
  */
 public enum DaplLayout {
   /** Version 6 before December 2010, without connection ids: 146 bytes. */
-  EARLY(32, 2),
+  EARLY,
   /** Later version 6, and version 7: 150 bytes, of which the last two are filler. */
-  PADDED(36, 2),
+  PADDED,
   /** Version 8 and later: 148 bytes. */
-  COMPACT(36, 0);
+  COMPACT;
 
   private static final int ADDRESSES = 4;
-
-  private final int sourceOffset;
-  private final int filler;
-
-  DaplLayout(int sourceOffset, int filler) {
-    this.sourceOffset = sourceOffset;
-    this.filler = filler;
-  }
 
   /** Returns the layout in which a version starts a handshake. */
   public static DaplLayout of(int version) {
@@ -29,7 +21,7 @@ public enum DaplLayout {
 
   /** Returns the length of a message without private data. */
   public int headerLength() {
-    return fieldsLength() + filler;
+    return fieldsLength() + (this == COMPACT ? 0 : 2);
   }
 
   boolean suits(int version) {
@@ -37,14 +29,14 @@ public enum DaplLayout {
   }
 
   int fieldsLength() {
-    return sourceOffset + ADDRESSES * DaplAddress.LENGTH;
+    return sourceOffset() + ADDRESSES * DaplAddress.LENGTH;
   }
 
   int sourceOffset() {
-    return sourceOffset;
+    return this == EARLY ? 32 : 36;
   }
 
   int destinationOffset() {
-    return sourceOffset + DaplAddress.LENGTH;
+    return sourceOffset() + DaplAddress.LENGTH;
   }
 }

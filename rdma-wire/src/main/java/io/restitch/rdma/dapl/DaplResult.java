@@ -10,24 +10,34 @@ import java.util.function.Function;
  */
 public sealed interface DaplResult<T> {
   /** A success. */
-  record Ok<T>(T value) implements DaplResult<T> {}
+  record Ok<T>(T value) implements DaplResult<T> {
+    @Override
+    public T orElseThrow() {
+      return value;
+    }
+
+    @Override
+    public <U> DaplResult<U> flatMap(Function<T, DaplResult<U>> next) {
+      return next.apply(value);
+    }
+  }
 
   /** A failure. */
-  record Refused<T>(DaplRefusal reason) implements DaplResult<T> {}
+  record Refused<T>(DaplRefusal reason) implements DaplResult<T> {
+    @Override
+    public T orElseThrow() {
+      throw new NoSuchElementException("refused: " + reason);
+    }
+
+    @Override
+    public <U> DaplResult<U> flatMap(Function<T, DaplResult<U>> next) {
+      return new Refused<>(reason);
+    }
+  }
 
   /** Returns the value, or throws {@link NoSuchElementException} with the reason. */
-  default T orElseThrow() {
-    return switch (this) {
-      case Ok<T>(T value) -> value;
-      case Refused<T>(DaplRefusal reason) -> throw new NoSuchElementException("refused: " + reason);
-    };
-  }
+  T orElseThrow();
 
   /** Passes the value to the next step, or keeps the refusal. */
-  default <U> DaplResult<U> flatMap(Function<T, DaplResult<U>> next) {
-    return switch (this) {
-      case Ok<T>(T value) -> next.apply(value);
-      case Refused<T>(DaplRefusal reason) -> new Refused<>(reason);
-    };
-  }
+  <U> DaplResult<U> flatMap(Function<T, DaplResult<U>> next);
 }
