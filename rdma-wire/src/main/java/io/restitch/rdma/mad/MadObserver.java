@@ -15,6 +15,9 @@ final class MadObserver implements TransportListener, RmppAssembler.Owner<MadOri
   private static final long SETTLED = 0;
   private static final long MAY_RESTART = 1;
 
+  /** How often other traffic ages transfers out, and lets go of the room that ended ones left. */
+  private static final long EXPIRY_INTERVAL_NS = 1_000_000_000;
+
   private final MadListener listener;
   private final TransferLimits limits;
   private final long maxAgeNs;
@@ -25,6 +28,7 @@ final class MadObserver implements TransportListener, RmppAssembler.Owner<MadOri
   private final MadOrigin origin = new MadOrigin();
   private final SessionKey key = new SessionKey();
   private @Nullable RmppAssembler<MadOrigin> assembler; // most captures never need one
+  private long nextExpiryNs = Long.MIN_VALUE;
 
   MadObserver(MadListener listener, TransferLimits limits, long maxAgeNs, MadCounters counters) {
     this.listener = listener;
@@ -58,7 +62,8 @@ final class MadObserver implements TransportListener, RmppAssembler.Owner<MadOri
 
   @Override
   public void onPacket(Flow flow, Packet packet, Arrival arrival) {
-    if (assembler != null && assembler.openCount() > 0) {
+    if (assembler != null && packet.timeNs() >= nextExpiryNs) {
+      nextExpiryNs = Deadlines.after(packet.timeNs(), EXPIRY_INTERVAL_NS);
       assembler.advance(packet.timeNs());
     }
   }

@@ -18,25 +18,25 @@ final class Replies {
   }
 
   void ack(Address to, MemorySegment answered, long offset, int segment, int windowLast) {
-    start(answered, offset, RmppHeader.ACK).segmentNumber(segment).newWindowLast(windowLast);
+    copyHeaders(answered, offset);
+    writer.answer(packet, RmppHeader.ACK, 0, segment, windowLast);
     send(to);
   }
 
   /** Sends a STOP or an ABORT, whichever goes with the status. */
   void refuse(Address to, MemorySegment answered, long offset, int status) {
     int type = status == RmppStatus.RESOURCES_EXHAUSTED ? RmppHeader.STOP : RmppHeader.ABORT;
-    start(answered, offset, type).status(status);
+    copyHeaders(answered, offset);
+    writer.answer(packet, type, status, 0, 0);
     send(to);
   }
 
-  private RmppHeaderWriter start(MemorySegment answered, long offset, int type) {
-    int headerBytes = MgmtClass.dataOffset(BigEndian.u8(answered, offset + MadHeader.MGMT_CLASS));
-    Fields.zero(packet, 0, Mad.LENGTH);
-    MemorySegment.copy(answered, offset, packet, 0, headerBytes);
-    BigEndian.put8(
-        packet, MadHeader.METHOD, BigEndian.u8(packet, MadHeader.METHOD) ^ MadMethod.RESPONSE);
-    int responseTime = RmppHeader.responseTime(packet, 0);
-    return writer.wrap(packet, 0).activate(type).responseTime(responseTime);
+  private void copyHeaders(MemorySegment answered, long offset) {
+    int length = MgmtClass.dataOffset(BigEndian.u8(answered, offset + MadHeader.MGMT_CLASS));
+    int method = BigEndian.u8(answered, offset + MadHeader.METHOD);
+    MemorySegment.copy(answered, offset, packet, 0, length);
+    Fields.zero(packet, length, Transfer.MAX_HEADER_BYTES - length); // the rest is never written
+    BigEndian.put8(packet, MadHeader.METHOD, method ^ MadMethod.RESPONSE);
   }
 
   private void send(Address to) {

@@ -20,9 +20,14 @@ public final class RmppHeaderWriter extends Cursor {
   /** Writes the whole header of a DATA segment, which is the first if its number is 1. */
   public RmppHeaderWriter wrapData(
       MemorySegment buffer, long offset, long segmentNumber, boolean last, long payloadLength) {
-    int flags = (last ? LAST : 0) | (segmentNumber == 1 ? FIRST : 0) | ACTIVE;
-    return start(
-        buffer, offset, 1 << 24 | RmppHeader.DATA << 16 | flags << 8, segmentNumber, payloadLength);
+    int flags = (last ? LAST : 0) | (segmentNumber == 1 ? FIRST : 0);
+    return start(buffer, offset, firstWord(RmppHeader.DATA, flags), segmentNumber, payloadLength);
+  }
+
+  /** Writes the whole header of an ACK, STOP or ABORT over that of the MAD it answers. */
+  void answer(MemorySegment mad, int type, int status, long segmentNumber, long newWindowLast) {
+    int word = firstWord(type, RmppHeader.responseTime(mad, 0) << 3) | status;
+    start(mad, 0, word, segmentNumber, newWindowLast);
   }
 
   /** Sets the version of RMPP, which is 1. */
@@ -88,6 +93,10 @@ public final class RmppHeaderWriter extends Cursor {
   /** Makes it an active header of version 1 and of one type, and keeps the other fields. */
   public RmppHeaderWriter activate(int type) {
     return version(1).type(type).active(true);
+  }
+
+  private static int firstWord(int type, int flags) {
+    return 1 << 24 | type << 16 | (flags | ACTIVE) << 8;
   }
 
   private RmppHeaderWriter start(

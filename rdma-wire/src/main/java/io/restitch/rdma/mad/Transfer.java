@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
  * @param <P> what the owner knows of the sender
  */
 final class Transfer<P> {
-  private static final int MAX_HEADER_BYTES = 64;
+  static final int MAX_HEADER_BYTES = 64;
 
   final int flow;
   final P peer;
