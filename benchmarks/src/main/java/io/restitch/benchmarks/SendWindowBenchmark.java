@@ -19,7 +19,9 @@ public class SendWindowBenchmark {
   private long nowNs;
   private final LongArrayQueue handles = new LongArrayQueue();
   private final SendWindow window =
-      SendWindow.builder(SerialSpace.BITS_16).onRelease((_, handle) -> outstanding -= handle).build();
+      SendWindow.builder(SerialSpace.BITS_16)
+          .onRelease((_, handle) -> outstanding -= handle)
+          .build();
 
   /** Checks that every handle came back. */
   @TearDown

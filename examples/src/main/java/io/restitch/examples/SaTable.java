@@ -76,12 +76,8 @@ public final class SaTable {
 
   private static void writeHeader(MemorySegment message, int method, long tid) {
     new MadHeaderWriter()
-        .wrap(message, 0)
-        .mgmtClass(MgmtClass.SA)
-        .classVersion(SaHeader.CLASS_VERSION)
-        .method(method)
-        .attributeId(NodeRecord.ATTRIBUTE_ID)
-        .tid(tid);
+        .wrap(
+            message, 0, MgmtClass.SA, SaHeader.CLASS_VERSION, method, tid, NodeRecord.ATTRIBUTE_ID);
   }
 
   private static MemorySegment nodeTable() {

@@ -8,7 +8,8 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>It sends nothing itself. The caller claims a number with {@link #send}, passes acks to {@link
  * #ack}, and calls {@link #poll} and {@link #resend} from its loop. Each costs O(1) a packet, and
- * memory is eight bytes for each packet in flight at once, at the most since the last {@link #reset}. An instance belongs to one thread.
+ * memory is eight bytes for each packet in flight at once, at the most since the last {@link
+ * #reset}. An instance belongs to one thread.
  *
  * {@snippet :
  * long sequence = window.send(slot, nowNs);
@@ -135,7 +136,8 @@ public final class SendWindow {
 
   /**
    * Sets the receiver's limit: the last number that may be sent. There is none until the first
-   * call. The timer runs only while packets are in flight, so a caller whose receiver may shut the window needs a probe of its own.
+   * call. The timer runs only while packets are in flight, so a caller whose receiver may shut the
+   * window needs a probe of its own.
    *
    * @return false, changing nothing, if it is below a limit set before
    */

@@ -74,7 +74,8 @@ class SendWindowTest {
       window.reset(first);
       LongStream.range(0, 1024).forEach(handle -> window.send(handle, 0));
       assertThat(window.send(0, 0)).isEqualTo(SendWindow.BACK_PRESSURED);
-      assertThat(LongStream.range(0, 1024)).allMatch(i -> window.handle((int) (first + i) & 0xFFFF) == i);
+      assertThat(LongStream.range(0, 1024))
+          .allMatch(i -> window.handle((int) (first + i) & 0xFFFF) == i);
     }
   }
 

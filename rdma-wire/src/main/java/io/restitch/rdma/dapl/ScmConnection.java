@@ -103,7 +103,8 @@ public final class ScmConnection implements Closeable {
   /** Sends the RTU, after a request that was accepted. */
   public DaplResult<DaplAgreement> confirm() throws IOException {
     require(State.REPLY_RECEIVED);
-    BigEndian.put32(MemorySegment.ofArray(out), 0, Fields.start(peer.orElseThrow().version(), DaplOp.RTU));
+    BigEndian.put32(
+        MemorySegment.ofArray(out), 0, Fields.start(peer.orElseThrow().version(), DaplOp.RTU));
     return establish(socket.write(out, ScmReader.SHORT_LENGTH) ? null : DaplRefusal.CLOSED);
   }
 
@@ -126,7 +127,10 @@ public final class ScmConnection implements Closeable {
     return establish(new ScmReader(socket).readyToUse());
   }
 
-  /** Answers the request with {@link DaplOp#REJ_USER}, and closes the socket. A rejection has the request's version, so only 68 bytes of private data are sure to fit. */
+  /**
+   * Answers the request with {@link DaplOp#REJ_USER}, and closes the socket. A rejection has the
+   * request's version, so only 68 bytes of private data are sure to fit.
+   */
   public void reject(Bytes privateData) throws IOException {
     require(State.REQUEST_RECEIVED);
     sendRejection(DaplOp.REJ_USER, privateData);

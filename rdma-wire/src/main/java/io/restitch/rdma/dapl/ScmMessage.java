@@ -32,7 +32,8 @@ public record ScmMessage(
   }
 
   /**
-   * Reads a message in a given layout, or in its usual one if its version has no such layout. Bytes after its end are left alone.
+   * Reads a message in a given layout, or in its usual one if its version has no such layout. Bytes
+   * after its end are left alone.
    */
   public static DaplResult<ScmMessage> decode(
       MemorySegment buffer, long offset, int length, DaplLayout layout) {

@@ -126,7 +126,8 @@ public record UcmMessage(
             Place.FROM.read(version, buffer, offset, layout),
             Place.TO.read(version, buffer, offset, layout),
             Fields.readsIn(version, buffer, offset),
-            Fields.since(Fields.WIDE_PORTS_SINCE, version, BigEndian.u8(buffer, offset + RETRANSMISSIONS)),
+            Fields.since(
+                Fields.WIDE_PORTS_SINCE, version, BigEndian.u8(buffer, offset + RETRANSMISSIONS)),
             Fields.mtuCode(version, buffer, offset),
             Bytes.copyOf(buffer, offset + layout.fieldsLength(), privateLength)));
   }

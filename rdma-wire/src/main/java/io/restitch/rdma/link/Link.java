@@ -36,7 +36,10 @@ public interface Link extends AutoCloseable {
   /** Passes up to {@code limit} waiting datagrams to {@code receiver}, and returns how many. */
   int poll(Receiver receiver, int limit);
 
-  /** Gives back what the link holds, also from a receiver. Repeats do nothing; sends and polls then throw. */
+  /**
+   * Gives back what the link holds, also from a receiver. Repeats do nothing; sends and polls then
+   * throw.
+   */
   @Override
   void close();
 }

@@ -33,7 +33,6 @@ public final class DirectedSmp extends MadView {
   static final int DR_SLID = 32;
   static final int DR_DLID = 34;
 
-
   /** Creates a view of nothing. */
   public DirectedSmp() {
     super(LENGTH);

@@ -18,7 +18,6 @@ public final class LidRoutedSmp extends MadView {
   static final int DATA = 64;
   static final int M_KEY = 24;
 
-
   /** Creates a view of nothing. */
   public LidRoutedSmp() {
     super(LENGTH);

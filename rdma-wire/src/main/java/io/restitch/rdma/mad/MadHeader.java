@@ -26,7 +26,6 @@ public final class MadHeader extends MadView {
   static final int ATTRIBUTE_ID = 16;
   static final int ATTRIBUTE_MODIFIER = 20;
 
-
   /** Creates a view of nothing. */
   public MadHeader() {
     super(LENGTH);

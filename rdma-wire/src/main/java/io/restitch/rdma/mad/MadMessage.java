@@ -29,6 +29,12 @@ public final class MadMessage {
     return this;
   }
 
+  /** Lets go of the buffer, which may be large. */
+  void unwrap() {
+    header.aim(MemorySegment.NULL, 0);
+    buffer = MemorySegment.NULL;
+  }
+
   /** Returns the common header. */
   public MadHeader header() {
     return header;

@@ -28,7 +28,6 @@ public final class NodeRecord extends MadView {
   static final int LOCAL_PORT = 40;
   static final int VENDOR_ID = 41;
 
-
   /** Creates a view of nothing. */
   public NodeRecord() {
     super(LENGTH);

@@ -27,7 +27,6 @@ public final class PathRecord extends MadView {
   static final int LIFETIME = 56;
   static final int PREFERENCE = 57;
 
-
   /** Creates a view of nothing. */
   public PathRecord() {
     super(LENGTH);

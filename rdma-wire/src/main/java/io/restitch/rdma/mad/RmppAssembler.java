@@ -236,7 +236,11 @@ final class RmppAssembler<P> {
         transfer.drained = segments == transfer.highest;
         message.wrap(
             whole.buffer(), whole.offset(), whole.intactLength(), whole.wireLength(), segments);
-        owner.onWhole(transfer, message);
+        try {
+          owner.onWhole(transfer, message);
+        } finally {
+          message.unwrap();
+        }
       }
     }
 

@@ -43,7 +43,6 @@ public final class RmppHeader extends MadView {
   static final int FIRST = 0x02;
   static final int LAST = 0x04;
 
-
   /** Creates a view of nothing. */
   public RmppHeader() {
     super(LENGTH);

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Send implements SendWindow.Transmitter {
   private static final long MAX_ACK_TIMEOUT_NS = TimeUnit.SECONDS.toNanos(2);
-  private static final MemorySegment NO_MESSAGE = MemorySegment.ofArray(new byte[Mad.LENGTH]);
 
   final boolean rmpp;
   final long timeoutNs;
@@ -28,7 +27,7 @@ final class Send implements SendWindow.Transmitter {
   private final MemorySegment packet;
   private final Segmenter segmenter = new Segmenter();
   private final RmppHeaderWriter writer = new RmppHeaderWriter();
-  private MemorySegment bytes = NO_MESSAGE;
+  private MemorySegment bytes = MemorySegment.NULL;
   private int dataOffset;
   private int responseTime;
 
@@ -92,9 +91,9 @@ final class Send implements SendWindow.Transmitter {
   /** Gets ready for the next use, and returns the buffer, which no view here then holds on to. */
   MemorySegment unload() {
     MemorySegment buffer = bytes;
-    bytes = NO_MESSAGE;
+    bytes = MemorySegment.NULL;
     segmenter.wrap(bytes, 0, 0, 1);
-    message.wrap(bytes, 0, Mad.LENGTH, Mad.LENGTH, 0);
+    message.unwrap();
     window.reset(1);
     return buffer;
   }

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.agrona.BitUtil;
 
-/** Up to 4 MiB of buffers kept for reuse, by powers of two, so that mixed lengths make no garbage. */
+/**
+ * Up to 4 MiB of buffers kept for reuse, by powers of two, so that mixed lengths make no garbage.
+ */
 final class SpareBuffers {
   private static final int MAX_BYTES = 4 << 20;
 
@@ -25,7 +27,10 @@ final class SpareBuffers {
     return spare;
   }
 
-  /** Takes a buffer back. When full it starts afresh, since what it holds may no longer be asked for. */
+  /**
+   * Takes a buffer back. When full it starts afresh, since what it holds may no longer be asked
+   * for.
+   */
   void give(MemorySegment buffer) {
     long size = buffer.byteSize();
     if (size <= MAX_BYTES) {

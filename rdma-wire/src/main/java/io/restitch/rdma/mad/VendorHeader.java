@@ -15,7 +15,6 @@ public final class VendorHeader extends MadView {
 
   static final int OUI = 37;
 
-
   /** Creates a view of nothing. */
   public VendorHeader() {
     super(LENGTH);

@@ -220,6 +220,18 @@ class MadTrackerTest {
   }
 
   @Test
+  void letsGoOfTheRoomThatALargeTransferLeft() {
+    tap = new Tap(_ -> MadTracker.builder(new MadListener() {}));
+    long before = Allocation.liveBytes();
+    segments(transfer(VENDOR, 2, 2, 4 << 20)).forEach(mad -> tap.see(tap.forth, mad));
+    for (tap.back.destQp(9); tap.nowNs < 5_000_000_000L; tap.nowNs += 500_000_000) {
+      tap.see(tap.back, new byte[8]);
+    }
+    assertThat(Allocation.liveBytes() - before).isLessThan(2 << 20);
+    assertThat(tap.tracker.counters().transfers()).isOne();
+  }
+
+  @Test
   void makesNoGarbage() {
     tap = new Tap(_ -> MadTracker.builder(new MadListener() {}).maxTransfers(4));
     MemorySegment[] mads = segments.stream().map(Mads::of).toArray(MemorySegment[]::new);

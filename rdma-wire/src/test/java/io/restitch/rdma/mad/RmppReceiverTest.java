@@ -195,6 +195,17 @@ class RmppReceiverTest {
   }
 
   @Test
+  void stopsTheStalestTransferAtTheLimitOnBytes() {
+    rig = new Rig(settings -> settings.maxBytes(3000));
+    for (int tid = 100; tid < 111; tid++) {
+      rig.receive(rmpp(single(VENDOR, 2, tid), 1, ACTIVE | FIRST, 0, 1, 0));
+    }
+    assertThat(receive(1, 2, 3, 4, 5, 6, 7)).contains("STOP 1").endsWith("ACK 7/65");
+    assertThat(rig.events).containsOnly("BYTE_LIMIT [2]", "request");
+    assertThat(rig.delivered).containsExactly(Mads.data(message));
+  }
+
+  @Test
   void aFloodOfFinishedTransfersKeepsNoNewOneOut() {
     rig = new Rig(settings -> settings.maxTransfers(2));
     for (int tid = 0; tid < 100; tid++) {
