@@ -34,7 +34,8 @@ import java.util.Arrays;
 public final class PingPong {
   private static final int ROUNDS = 1000;
   private static final int BYTES = 64;
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+  private static final long SPIN_NS = 100_000;
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   private final CompletionQueue completions;
   private final MemoryRegion region; // The message to send, then the one received.
@@ -54,8 +55,11 @@ public final class PingPong {
     }
     try (Device device = args.length > 3 ? Device.open(args[3]) : Device.open()) {
       var address = new InetSocketAddress(args[1], Integer.parseInt(args[2]));
+      if (address.isUnresolved()) {
+        throw new IOException("unknown host " + args[1]);
+      }
       System.out.println(run(device, args[0].equals("server"), address));
-    } catch (IOException | VerbsException e) {
+    } catch (IOException | IllegalArgumentException | VerbsException e) {
       System.err.println("PingPong: " + e.getMessage());
       System.exit(1);
     }
@@ -130,12 +134,12 @@ public final class PingPong {
   }
 
   private long receive() throws IOException {
-    long deadlineNs = System.nanoTime() + TIMEOUT.toNanos();
+    // Spin while an answer is likely, and then sleep: the peer may need this core.
+    long sleepAtNs = System.nanoTime() + SPIN_NS;
     while (completions.poll(Completion::orThrow, 1) == 0) {
-      if (System.nanoTime() - deadlineNs > 0) {
+      if (System.nanoTime() - sleepAtNs > 0 && !completions.await(TIMEOUT)) {
         throw new IOException("the peer has gone quiet");
       }
-      Thread.onSpinWait();
     }
     long number = region.memory().get(JAVA_LONG, BYTES);
     queuePair.receives().receive(0, region, BYTES, BYTES).post();

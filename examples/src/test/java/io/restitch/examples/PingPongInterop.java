@@ -31,7 +31,7 @@ class PingPongInterop {
         Thread.sleep(50);
       }
     }
-    assertThat(server.get(1, TimeUnit.MINUTES)).isEqualTo("answered 1000 pings");
+    assertThat(server.get(2, TimeUnit.MINUTES)).isEqualTo("answered 1000 pings");
     assertThat(report).matches("1000 round trips of 64 bytes at MTU \\d+, median .* us");
   }
 

@@ -27,7 +27,7 @@ public final class CompletionQueue implements AutoCloseable {
   private final int capacity;
   private final MemorySegment pollCq;
   private final MemorySegment notifyCq;
-  private final long batch;
+  private final long entries;
   private final long scratch;
   private final Completion completion = new Completion();
   private final Int2ObjectHashMap<WorkRing> rings = new Int2ObjectHashMap<>();
@@ -41,18 +41,18 @@ public final class CompletionQueue implements AutoCloseable {
   CompletionQueue(Device device, int capacity) {
     this.device = device;
     this.capacity = capacity;
-    channel = VERBS.create("ibv_create_comp_channel", device.context);
-    try {
-      pointer = VERBS.create("ibv_create_cq", device.context, capacity, 0, channel, 0);
-    } catch (VerbsException e) {
-      VERBS.call("ibv_destroy_comp_channel", channel);
-      throw e;
-    }
-    lifetime = new Lifetime("a completion queue", device.lifetime);
     pollCq = Operations.find(device.context, IbvContext.OPS__POLL_CQ);
     notifyCq = Operations.find(device.context, IbvContext.OPS__REQ_NOTIFY_CQ);
-    batch = lifetime.allocate((long) BATCH * IbvWc.SIZEOF);
-    scratch = lifetime.allocate(Math.max(Pollfd.SIZEOF, 2 * Long.BYTES));
+    lifetime = new Lifetime("a completion queue", device.lifetime);
+    try {
+      entries = lifetime.allocate((long) capacity * IbvWc.SIZEOF);
+      scratch = lifetime.allocate(Math.max(Pollfd.SIZEOF, 2 * Long.BYTES));
+      channel = VERBS.create("ibv_create_comp_channel", device.context);
+      pointer = create(device, capacity, channel);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      lifetime.abandon();
+      throw e;
+    }
   }
 
   /**
@@ -70,7 +70,7 @@ public final class CompletionQueue implements AutoCloseable {
         }
         drained = fetched < BATCH;
       }
-      long wc = batch + (long) next++ * IbvWc.SIZEOF;
+      long wc = entry(next++);
       long wrId = IbvWc.WR_ID.get(wc);
       WorkRing ring = rings.get(WorkRing.ringId(wrId));
       if (ring != null && ring.complete(wrId, wc, completion)) {
@@ -104,10 +104,11 @@ public final class CompletionQueue implements AutoCloseable {
       if (!Libc.awaitReadable(IbvCompChannel.FD.get(channel), scratch, deadlineNs)) {
         return false;
       }
-      if ((int) VERBS.call("ibv_get_cq_event", channel, scratch, scratch + 8, 0, 0, 0) != 0) {
-        throw Libc.failure("ibv_get_cq_event", Library.errno());
+      if (VERBS.callWithoutErrno("ibv_get_cq_event", channel, scratch, scratch + 8) != 0) {
+        // It failed, so nothing was taken: a second call brings errno.
+        VERBS.run("ibv_get_cq_event", channel, scratch, scratch + 8);
       }
-      VERBS.call("ibv_ack_cq_events", pointer, 1, 0, 0, 0, 0);
+      VERBS.callWithoutErrno("ibv_ack_cq_events", pointer, 1, 0);
     }
     return true;
   }
@@ -149,18 +150,52 @@ public final class CompletionQueue implements AutoCloseable {
     return lastRingId;
   }
 
+  /**
+   * Forgets a ring whose queue pair is gone. Soft-RoCE leaves its completions in the queue, where
+   * they would take the room promised to others, so all are taken out and the living kept here.
+   */
   void detach(int ringId, int depth) {
     rings.remove(ringId);
     reserved -= depth;
+    int kept = 0;
+    do {
+      for (; next < fetched; next++) {
+        if (rings.containsKey(WorkRing.ringId(IbvWc.WR_ID.get(entry(next))))) {
+          MemorySegment.copy(Field.MEMORY, entry(next), Field.MEMORY, entry(kept++), IbvWc.SIZEOF);
+        }
+      }
+      next = kept;
+      // A close must not throw by now. The next poll meets the same failure.
+      fetched = kept + Math.max(0, fetchTo(kept));
+    } while (next < fetched);
+    next = 0;
+  }
+
+  private long entry(int index) {
+    return entries + (long) index * IbvWc.SIZEOF;
+  }
+
+  private int fetchTo(int index) {
+    return Operations.callBriefly(pollCq, pointer, Math.min(BATCH, capacity - index), entry(index));
   }
 
   private boolean fetch() {
-    int count = Operations.callBriefly(pollCq, pointer, BATCH, batch);
+    int count = fetchTo(0);
     if (count < 0) {
       throw new VerbsException("ibv_poll_cq failed with " + count, 0);
     }
     next = 0;
     fetched = count;
     return count > 0;
+  }
+
+  /** Creates the native queue, or else destroys its channel. */
+  private static long create(Device device, int capacity, long channel) {
+    try {
+      return VERBS.create("ibv_create_cq", device.context, capacity, 0, channel, 0);
+    } catch (VerbsException e) {
+      VERBS.call("ibv_destroy_comp_channel", channel);
+      throw e;
+    }
   }
 }

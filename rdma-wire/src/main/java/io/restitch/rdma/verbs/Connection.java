@@ -51,7 +51,13 @@ public final class Connection implements AutoCloseable {
   private Connection(CmId id, State state) {
     this.id = id;
     this.state = state;
-    deviceName = Device.nameOf(IbvContext.DEVICE.get(RdmaCmId.VERBS.get(id.pointer)));
+    long context = RdmaCmId.VERBS.get(id.pointer);
+    if (context == 0) {
+      id.close();
+      throw new VerbsException(
+          "librdmacm names no device for " + id.lifetime + ": is its node GUID 0?", LibcAbi.ENODEV);
+    }
+    deviceName = Device.nameOf(IbvContext.DEVICE.get(context));
     portNumber = RdmaCmId.PORT_NUM.get(id.pointer);
   }
 
@@ -158,12 +164,15 @@ public final class Connection implements AutoCloseable {
     if (state != State.ESTABLISHED) {
       return;
     }
-    if (queuePair != null && !queuePair.lifetime.isClosed()) {
-      queuePair.flush();
-    }
     state = State.ENDED;
-    // This fails only if the peer or the device has already ended the connection.
-    CM.call("rdma_disconnect", id.pointer);
+    try {
+      if (queuePair != null && !queuePair.lifetime.isClosed()) {
+        queuePair.flush();
+      }
+    } finally {
+      // This fails only if the peer or the device has already ended the connection.
+      CM.call("rdma_disconnect", id.pointer);
+    }
   }
 
   /**
@@ -199,8 +208,9 @@ public final class Connection implements AutoCloseable {
   @Override
   public void close() {
     if (!id.lifetime.isClosed()) {
-      disconnect();
-      id.close();
+      try (id) {
+        disconnect();
+      }
     }
   }
 

@@ -19,9 +19,10 @@ import java.util.stream.IntStream;
 /**
  * An open RDMA device.
  *
- * <p>It and everything made from it belong to the thread that opened it, until {@link #handOver}.
- * Other threads get a {@link WrongThreadException}; each can open the same device for itself. Close
- * things in the reverse of the order they were made in, as try-with-resources does.
+ * <p>It and everything made from it belong to the thread that opened it, until it ends or calls
+ * {@link #handOver}. Other threads get a {@link WrongThreadException}; each can open the same
+ * device for itself. Close things in the reverse of the order they were made in, as
+ * try-with-resources does.
  */
 public final class Device implements AutoCloseable {
   private static final List<GidEntry.Type> GID_TYPES = List.of(GidEntry.Type.values());
@@ -79,11 +80,9 @@ public final class Device implements AutoCloseable {
   public static Device open() {
     List<String> names = names();
     for (String name : names) {
-      Device device = open(name);
-      if (device.ports().stream().anyMatch(Port::active)) {
-        return device;
+      if (hasActivePort(name)) {
+        return open(name);
       }
-      device.close();
     }
     throw new VerbsException(
         names.isEmpty() ? "no RDMA device: " + NO_DEVICE : "no active port on any of " + names,
@@ -197,6 +196,12 @@ public final class Device implements AutoCloseable {
       }
     }
     return gids;
+  }
+
+  private static boolean hasActivePort(String name) {
+    try (Device device = open(name)) {
+      return device.ports().stream().anyMatch(Port::active);
+    }
   }
 
   private static Attributes query(long context) {

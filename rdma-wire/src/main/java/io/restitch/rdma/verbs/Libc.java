@@ -56,12 +56,9 @@ final class Libc {
     Pollfd.EVENTS.set(pollfd, LibcAbi.POLLIN);
     do {
       long leftMs = Math.ceilDiv(deadlineNs - System.nanoTime(), 1_000_000);
-      int ready = (int) LIBC.call("poll", pollfd, 1, Math.clamp(leftMs, 0, WAIT_SLICE_MS), 0, 0, 0);
-      if (ready > 0) {
+      // On one valid descriptor it fails only for a signal, and then the loop goes on.
+      if (LIBC.callWithoutErrno("poll", pollfd, 1, Math.clamp(leftMs, 0, WAIT_SLICE_MS)) > 0) {
         return true;
-      }
-      if (ready < 0 && Library.errno() != LibcAbi.EINTR) {
-        throw failure("poll", Library.errno());
       }
     } while (deadlineNs - System.nanoTime() > 0 && !Thread.currentThread().isInterrupted());
     return false;

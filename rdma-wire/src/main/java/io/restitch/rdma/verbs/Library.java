@@ -55,18 +55,18 @@ final class Library {
     return call(function, all[0], all[1], all[2], all[3], all[4], all[5]);
   }
 
-  /** The same, without garbage. */
+  /** The same, without garbage once C2 has compiled it. */
   long call(String function, long a, long b, long c, long d, long e, long f) {
-    MemorySegment address = functions.get(function);
-    if (address == null) {
-      address = find(function);
-      functions.put(function, address);
-    }
     try {
-      return (long) CALL.invokeExact(address, CALL_STATE.get(), a, b, c, d, e, f);
+      return (long) CALL.invokeExact(address(function), CALL_STATE.get(), a, b, c, d, e, f);
     } catch (Throwable t) {
       throw Operations.unchecked(t);
     }
+  }
+
+  /** Calls a function and leaves errno unread, which makes no garbage under any compiler. */
+  int callWithoutErrno(String function, long a, long b, long c) {
+    return Operations.call(address(function), a, b, c);
   }
 
   /** Calls a function that returns a pointer, or null with errno set. */
@@ -94,6 +94,15 @@ final class Library {
   /** Returns errno as this thread's latest call left it. */
   static int errno() {
     return CALL_STATE.get().get(JAVA_INT, ERRNO);
+  }
+
+  private MemorySegment address(String function) {
+    MemorySegment address = functions.get(function);
+    if (address == null) {
+      address = find(function);
+      functions.put(function, address);
+    }
+    return address;
   }
 
   private MemorySegment find(String function) {

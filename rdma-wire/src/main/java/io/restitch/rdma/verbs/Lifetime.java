@@ -71,22 +71,25 @@ final class Lifetime {
     return allocate(bytes, CACHE_LINE).address();
   }
 
-  /** Runs {@code destroy} unless the object is closed. If it throws, the object stays open. */
+  /**
+   * Runs {@code destroy} unless the object is closed. If it throws, the object stays open. Memory
+   * that another thread holds in a system call is refused by its arena, and freed by a repeat.
+   */
   void close(Runnable destroy) {
-    if (isClosed()) {
-      return;
-    }
-    if (!dependents.isEmpty()) {
-      throw new IllegalStateException(
-          "cannot close " + name + " before " + dependents.iterator().next().name);
-    }
-    destroy.run();
-    closed = true;
-    for (Lifetime parent : parents) {
-      parent.dependents.remove(this);
+    if (!isClosed()) {
+      if (!dependents.isEmpty()) {
+        throw new IllegalStateException(
+            "cannot close " + name + " before " + dependents.iterator().next().name);
+      }
+      destroy.run();
+      closed = true;
+      for (Lifetime parent : parents) {
+        parent.dependents.remove(this);
+      }
     }
     if (arena != null) {
       arena.close();
+      arena = null;
     }
   }
 
@@ -107,11 +110,15 @@ final class Lifetime {
     }
   }
 
+  /** Takes a family that was handed over, or whose thread has ended. */
   private void claim() {
-    Thread holder = owner.compareAndExchange(null, Thread.currentThread());
-    if (holder != null) {
-      throw new WrongThreadException(
-          name + " belongs to thread \"" + holder.getName() + "\", which has not handed it over");
-    }
+    Thread holder;
+    do {
+      holder = owner.get();
+      if (holder != null && holder.isAlive()) {
+        throw new WrongThreadException(
+            name + " belongs to thread \"" + holder.getName() + "\", which has not handed it over");
+      }
+    } while (!owner.compareAndSet(holder, Thread.currentThread()));
   }
 }

@@ -68,13 +68,17 @@ public final class MemoryRegion implements AutoCloseable {
   }
 
   /** Returns the address of a range, having checked that work in {@code user} may name it. */
-  long addressOf(ProtectionDomain user, long offset, int length) {
+  long addressOf(ProtectionDomain user, long offset, int length, boolean toFill) {
     if (user != domain) {
       throw new IllegalArgumentException(this + " belongs to another protection domain");
     }
     lifetime.check();
     if (!memory.scope().isAlive()) {
       throw new IllegalStateException("the memory of " + this + " has been freed");
+    }
+    // Some providers copy small payloads in with the CPU, which a read-only page would kill.
+    if (toFill && memory.isReadOnly()) {
+      throw new IllegalArgumentException(this + " is read-only");
     }
     return address + Objects.checkFromIndexSize(offset, length, bytes);
   }

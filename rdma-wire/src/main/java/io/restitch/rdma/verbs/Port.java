@@ -29,13 +29,7 @@ public record Port(
    * @throws VerbsException if the port has none
    */
   public GidEntry preferredGid() {
-    String advice = "port " + number + " has no GID: give its network interface an IP address";
-    return gids.stream()
-        .min(
-            Comparator.comparing((GidEntry entry) -> entry.type() != GidEntry.Type.ROCE_V2)
-                .thenComparing(GidEntry::scope)
-                .thenComparingInt(GidEntry::index))
-        .orElseThrow(() -> new VerbsException(advice, 0));
+    return best(Comparator.comparing(GidEntry::scope));
   }
 
   /** Returns the GID at {@code index}, or throws {@link IllegalArgumentException}. */
@@ -48,8 +42,11 @@ public record Port(
     throw new IllegalArgumentException("port " + number + " has no GID " + index + ": " + gids);
   }
 
-  GidEntry gidOrPreferred(int index) {
-    return index < 0 ? preferredGid() : gid(index);
+  /** Linux matches no MAD response that comes over IPv4 with its request, so IPv4 comes last. */
+  GidEntry preferredGidForMads() {
+    return best(
+        Comparator.comparing((GidEntry entry) -> entry.gid().isIpv4())
+            .thenComparing(GidEntry::scope));
   }
 
   /** Tells whether an address can name a port on this kind of fabric. */
@@ -95,5 +92,15 @@ public record Port(
       }
     }
     return own.index();
+  }
+
+  private GidEntry best(Comparator<GidEntry> byAddress) {
+    String advice = "port " + number + " has no GID: give its network interface an IP address";
+    return gids.stream()
+        .min(
+            Comparator.comparing((GidEntry entry) -> entry.type() != GidEntry.Type.ROCE_V2)
+                .thenComparing(byAddress)
+                .thenComparingInt(GidEntry::index))
+        .orElseThrow(() -> new VerbsException(advice, 0));
   }
 }

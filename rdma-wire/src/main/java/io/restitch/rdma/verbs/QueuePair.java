@@ -73,8 +73,16 @@ public final class QueuePair implements AutoCloseable {
     lifetime =
         new Lifetime(
             type + " queue pair " + number, domain.lifetime, sent.lifetime, received.lifetime);
-    sends = new SendQueue(this, sent, settings.sendDepth, settings.maxSegments, inlineBytes);
-    receives = new ReceiveQueue(this, received, settings.receiveDepth, settings.maxSegments);
+    try {
+      sends = new SendQueue(this, sent, settings.sendDepth, settings.maxSegments, inlineBytes);
+      receives = new ReceiveQueue(this, received, settings.receiveDepth, settings.maxSegments);
+      start();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      lifetime.close(() -> VERBS.call("ibv_destroy_qp", pointer));
+      throw e;
+    }
+    sends.ring.attach();
+    receives.ring.attach();
     domain.queuePairs.add(this);
   }
 
@@ -154,7 +162,7 @@ public final class QueuePair implements AutoCloseable {
   }
 
   /**
-   * Closes the queue pair and frees the regions that its work held. Unfinished work ends without a
+   * Closes the queue pair, after which its work holds no region. Unfinished work ends without a
    * completion: {@link #flush} and poll first to hear of it. Repeats do nothing.
    */
   @Override
@@ -174,7 +182,7 @@ public final class QueuePair implements AutoCloseable {
   }
 
   /** Takes a new queue pair as far as it can go without a peer. */
-  void start() {
+  private void start() {
     moveTo(
         IBV_QPS_INIT,
         attr -> {

@@ -83,14 +83,6 @@ public final class QueuePairBuilder {
     sendCompletions.checkRoom(domain.device, shared ? sendDepth + receiveDepth : sendDepth);
     receiveCompletions.checkRoom(domain.device, receiveDepth);
     Port chosen = port != null ? port : domain.device.activePort();
-    GidEntry gid = chosen.gidOrPreferred(gidIndex);
-    QueuePair queuePair = new QueuePair(this, chosen, gid);
-    try {
-      queuePair.start();
-    } catch (RuntimeException e) {
-      queuePair.close();
-      throw e;
-    }
-    return queuePair;
+    return new QueuePair(this, chosen, gidIndex < 0 ? chosen.preferredGid() : chosen.gid(gidIndex));
   }
 }

@@ -39,7 +39,6 @@ public final class SendQueue {
   private final MemorySegment postSend;
   private final int maxInlineBytes;
   private final int maxUnsignaled;
-  private long latestBytes;
 
   // Unsignaled requests in a row: through the one staged last, before it, and through those posted.
   private int run;
@@ -50,7 +49,9 @@ public final class SendQueue {
       QueuePair owner, CompletionQueue completions, int depth, int maxSegments, int inlineBytes) {
     this.owner = owner;
     type = owner.type();
-    ring = new WorkRing(owner, completions, depth, maxSegments, IbvSendWr.SIZEOF);
+    // Soft-RoCE reports success for a datagram above the MTU, and sends nothing.
+    int maxBytes = type == QueuePair.Type.UD ? owner.port().mtu() : Integer.MAX_VALUE;
+    ring = new WorkRing(owner, completions, depth, maxSegments, maxBytes, IbvSendWr.SIZEOF);
     postSend = Operations.find(owner.domain.device.context, IbvContext.OPS__POST_SEND);
     maxInlineBytes = inlineBytes;
     maxUnsignaled = depth / 2;
@@ -68,7 +69,7 @@ public final class SendQueue {
     return this;
   }
 
-  /** Stages a SEND on UD, to queue pair {@code destQp} at the far end of {@code path}. */
+  /** Stages a SEND of at most the MTU on UD, to queue pair {@code destQp} beyond {@code path}. */
   public SendQueue sendTo(
       long id,
       MemoryRegion region,
@@ -143,8 +144,7 @@ public final class SendQueue {
       throw ring.refuse(new IllegalStateException("an atomic has one range"));
     }
     ring.extend(region, offset, length);
-    latestBytes += length;
-    return latestBytes > maxInlineBytes ? flags(request, 0, IBV_SEND_INLINE) : this;
+    return ring.latestBytes() > maxInlineBytes ? flags(request, 0, IBV_SEND_INLINE) : this;
   }
 
   /** Gives the SEND or WRITE staged last an immediate. A WRITE then uses up a peer's receive. */
@@ -164,7 +164,8 @@ public final class SendQueue {
 
   /**
    * Reports the request staged last only if it fails. Any number in a row may be unsignaled: the
-   * device is still asked for one completion in every half queue, which a poll uses to make room.
+   * device is still asked for one completion in every half queue, which a poll uses to make room. Up
+   * to half of the queue may stay taken until a later request completes.
    */
   public SendQueue unsignaled() {
     long request = ring.latest();
@@ -213,7 +214,6 @@ public final class SendQueue {
     boolean inline = opcode < IBV_WR_RDMA_READ && length <= maxInlineBytes;
     IbvSendWr.OPCODE.set(request, opcode);
     IbvSendWr.SEND_FLAGS.set(request, IBV_SEND_SIGNALED | (inline ? IBV_SEND_INLINE : 0));
-    latestBytes = length;
     runBeforeLatest = ring.stagedCount() == 1 ? postedRun : run;
     run = 0;
     return request;

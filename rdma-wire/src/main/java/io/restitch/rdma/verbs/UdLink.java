@@ -82,7 +82,7 @@ public final class UdLink implements Link {
     Deque<Runnable> closers = new ArrayDeque<>();
     try {
       return new UdLink(device, settings, closers);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       closers.forEach(Runnable::run);
       throw e;
     }
@@ -116,7 +116,7 @@ public final class UdLink implements Link {
     }
     long at = (long) nextSlot * mtu;
     MemorySegment.copy(buffer, offset, outgoing.memory(), at, length);
-    AddressHandle path = pathTo(to);
+    AddressHandle path = paths.to(to);
     if (path == null) {
       unroutable++;
       return true;
@@ -129,12 +129,14 @@ public final class UdLink implements Link {
   @Override
   public int poll(Receiver receiver, int limit) {
     queuePair.lifetime.check();
-    Receiver outer = this.receiver;
-    this.receiver = receiver;
+    if (this.receiver != null) {
+      throw new IllegalStateException("a receiver cannot poll the link that is calling it");
+    }
+    this.receiver = Objects.requireNonNull(receiver);
     try {
       return received.poll(deliver, limit);
     } finally {
-      this.receiver = outer;
+      this.receiver = null;
       if (!queuePair.lifetime.isClosed()) {
         queuePair.receives().post();
       }
@@ -154,18 +156,6 @@ public final class UdLink implements Link {
   @Override
   public void close() {
     closers.forEach(Runnable::run);
-  }
-
-  /** An address can come from a peer's packet, so a bad one is no exception. */
-  private @Nullable AddressHandle pathTo(Address to) {
-    if (!queuePair.port().canAddress(to)) {
-      return null;
-    }
-    try {
-      return paths.to(to);
-    } catch (VerbsException noPath) {
-      return null;
-    }
   }
 
   private void deliver(Completion completion) {

@@ -11,6 +11,7 @@ import io.restitch.rdma.mad.MadLink;
 import io.restitch.rdma.mad.MadMethod;
 import io.restitch.rdma.mad.MgmtClass;
 import io.restitch.rdma.mad.RmppHeader;
+import io.restitch.rdma.mad.RmppHeaderWriter;
 import io.restitch.rdma.verbs.LibcAbi.Pollfd;
 import io.restitch.rdma.verbs.UmadAbi.IbUserMad;
 import io.restitch.rdma.verbs.UmadAbi.UmadRegAttr;
@@ -24,7 +25,7 @@ import java.time.Duration;
  * Each datagram is one MAD: the kernel's RMPP is off, so that a {@code MadAgent} can run its own.
  *
  * <p>The kernel replaces the upper half of each request's TID, so tell responses apart by the lower
- * half, as the agent does. The link makes no garbage once warm. It belongs to its device's thread,
+ * half, as the agent does. The link makes no garbage once C2 has compiled it. It belongs to its device's thread,
  * and must be closed before the device.
  */
 public final class UmadLink implements MadLink {
@@ -41,11 +42,15 @@ public final class UmadLink implements MadLink {
   private final int fd;
   private final int agent;
   private final MemorySegment outgoing;
+  private final MemorySegment earlyTurnaround;
   private final MemorySegment incoming;
   private final MemorySegment scratch;
   private final MadHeader header = new MadHeader();
   private final RmppHeader rmpp = new RmppHeader();
+  private final RmppHeaderWriter rmppWriter = new RmppHeaderWriter();
   private final Address from = new Address();
+  private final DeadPaths dead = new DeadPaths();
+  private boolean polling;
   private long unroutable;
 
   UmadLink(UmadLinkBuilder settings, Port port, GidEntry gid) {
@@ -63,6 +68,7 @@ public final class UmadLink implements MadLink {
     }
     lifetime = new Lifetime("a MAD link", settings.device.lifetime);
     outgoing = lifetime.allocate(MAD_AT + Mad.LENGTH, Long.BYTES);
+    earlyTurnaround = lifetime.allocate(MAD_AT + Mad.LENGTH, Long.BYTES);
     incoming = lifetime.allocate(MAD_AT + RECEIVE_BYTES, Long.BYTES);
     scratch = lifetime.allocate(Pollfd.SIZEOF, Long.BYTES);
   }
@@ -104,7 +110,8 @@ public final class UmadLink implements MadLink {
     Arguments.within("length", length, MadHeader.LENGTH, Mad.LENGTH);
     outgoing.fill((byte) 0);
     MemorySegment.copy(buffer, offset, outgoing, MAD_AT, length);
-    if (!port.canAddress(to)) {
+    long startNs = System.nanoTime();
+    if (!port.canAddress(to) || dead.contains(to, startNs)) {
       unroutable++;
       return true;
     }
@@ -114,10 +121,12 @@ public final class UmadLink implements MadLink {
         MgmtClass.usesRmpp(header.mgmtClass())
             && rmpp.wrap(outgoing, MAD_AT, Mad.LENGTH)
             && rmpp.isActive();
-    // The kernel passes on a single response only while it awaits one.
-    int timeoutMs = asksForResponse(segment) ? responseTimeoutMs : 0;
-    if ((int) UMAD.call("umad_send", fd, agent, outgoing.address(), Mad.LENGTH, timeoutMs, 0)
-        == 0) {
+    boolean request = !header.isResponse() && header.method() != MadMethod.SEND;
+    boolean last = segment && rmpp.type() == RmppHeader.DATA && rmpp.isLast();
+    boolean turnaround = segment && rmpp.type() == RmppHeader.ACK && rmpp.segmentNumber() == 0;
+    // The kernel passes on a single response only while a send awaits one.
+    int timeoutMs = request && (!segment || last || turnaround) ? responseTimeoutMs : 0;
+    if ((!(request && last) || sendEarlyTurnaround()) && transmit(outgoing, timeoutMs)) {
       return true;
     }
     int errno = Library.errno();
@@ -127,6 +136,7 @@ public final class UmadLink implements MadLink {
     if (errno == LibcAbi.EIO) {
       throw Libc.failure("umad_send", errno);
     }
+    dead.add(to, startNs, System.nanoTime());
     unroutable++;
     return true;
   }
@@ -134,15 +144,23 @@ public final class UmadLink implements MadLink {
   @Override
   public int poll(Receiver receiver, int limit) {
     lifetime.check();
+    if (polling) {
+      throw new IllegalStateException("a receiver cannot poll the link that is calling it");
+    }
+    polling = true;
     int handled = 0;
-    while (handled < limit && !lifetime.isClosed() && receive()) {
-      long mad = incoming.address();
-      // The kernel hands a request that went unanswered back, with a status.
-      if (IbUserMad.STATUS.get(mad) == 0) {
-        readAddress(mad);
-        handled++;
-        receiver.onDatagram(from, incoming, MAD_AT, Mad.LENGTH);
+    try {
+      while (handled < limit && !lifetime.isClosed() && receive()) {
+        long mad = incoming.address();
+        // The kernel hands a request that went unanswered back, with a status.
+        if (IbUserMad.STATUS.get(mad) == 0) {
+          readAddress(mad);
+          handled++;
+          receiver.onDatagram(from, incoming, MAD_AT, Mad.LENGTH);
+        }
       }
+    } finally {
+      polling = false;
     }
     return handled;
   }
@@ -169,11 +187,20 @@ public final class UmadLink implements MadLink {
             == GidEntry.Scope.of(to.gidHigh(), to.gidLow());
   }
 
-  /** Of a transfer's packets only the last segment can draw a response. */
-  private boolean asksForResponse(boolean segment) {
-    return !header.isResponse()
-        && header.method() != MadMethod.SEND
-        && (!segment || (rmpp.type() == RmppHeader.DATA && rmpp.isLast()));
+  /**
+   * The kernel takes the ACK of a request's last segment for the response, and would then drop a
+   * response that is a single MAD. So a second send must be waiting by then: a turnaround ACK,
+   * which a receiver ignores while the transfer is open.
+   */
+  private boolean sendEarlyTurnaround() {
+    int headers = MAD_AT + MgmtClass.dataOffset(header.mgmtClass());
+    MemorySegment.copy(outgoing, 0, earlyTurnaround, 0, headers);
+    rmppWriter.wrap(earlyTurnaround, MAD_AT).activate(RmppHeader.ACK).newWindowLast(1);
+    return transmit(earlyTurnaround, responseTimeoutMs);
+  }
+
+  private boolean transmit(MemorySegment mad, int timeoutMs) {
+    return (int) UMAD.call("umad_send", fd, agent, mad.address(), Mad.LENGTH, timeoutMs, 0) == 0;
   }
 
   private boolean receive() {

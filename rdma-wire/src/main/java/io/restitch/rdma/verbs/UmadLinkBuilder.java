@@ -25,6 +25,9 @@ public final class UmadLinkBuilder {
   /**
    * Asks for the requests with these methods. A port gives each method to one link only. Without
    * any, the link receives only the responses to its own requests.
+   *
+   * <p>An ACK has the method of its transfer with the R bit flipped. So a link that answers a Set
+   * with a GetResp transfer must also serve Get.
    */
   public UmadLinkBuilder serve(int... requestMethods) {
     for (int method : requestMethods) {
@@ -45,7 +48,10 @@ public final class UmadLinkBuilder {
     return this;
   }
 
-  /** Sets the GID that packets come from. The default is {@link Port#preferredGid}. */
+  /**
+   * Sets the GID that packets come from. The default is like {@link Port#preferredGid}, but takes
+   * IPv4 last: Linux drops a single response that comes over IPv4.
+   */
   public UmadLinkBuilder gidIndex(int index) {
     gidIndex = Arguments.within("gidIndex", index, 0, 0xFF);
     return this;
@@ -65,6 +71,6 @@ public final class UmadLinkBuilder {
   public UmadLink open() {
     device.lifetime.check();
     Port chosen = port != null ? port : device.activePort();
-    return new UmadLink(this, chosen, chosen.gidOrPreferred(gidIndex));
+    return new UmadLink(this, chosen, gidIndex < 0 ? chosen.preferredGidForMads() : chosen.gid(gidIndex));
   }
 }

@@ -4,6 +4,7 @@ import io.restitch.rdma.verbs.Completion.Operation;
 import io.restitch.rdma.verbs.VerbsAbi.IbvRecvWr;
 import io.restitch.rdma.verbs.VerbsAbi.IbvSge;
 import io.restitch.rdma.verbs.VerbsAbi.IbvWc;
+import io.restitch.sequencing.Arguments;
 import java.util.function.LongPredicate;
 import org.agrona.BitUtil;
 
@@ -25,6 +26,7 @@ final class WorkRing {
   private final int qp;
   private final int depth;
   private final int maxSegments;
+  private final int maxBytes;
   private final int requestBytes;
   private final int stride;
   private final int mask;
@@ -32,21 +34,31 @@ final class WorkRing {
   private final long badRequest;
   private final long[] ids;
   private final byte[] kinds;
-  private final int ringId;
+  private int ringId;
 
   // Counts of requests, which wrap: completed <= posted <= staged.
   private int completed;
   private int posted;
   private int staged;
 
+  // The request staged last: the sum of its ranges, and whether the device writes to them.
+  private int latestBytes;
+  private boolean latestFills;
+
   WorkRing(
-      QueuePair owner, CompletionQueue completions, int depth, int maxSegments, int requestBytes) {
+      QueuePair owner,
+      CompletionQueue completions,
+      int depth,
+      int maxSegments,
+      int maxBytes,
+      int requestBytes) {
     this.domain = owner.domain;
     this.lifetime = owner.lifetime;
     this.qp = owner.number();
     this.completions = completions;
     this.depth = depth;
     this.maxSegments = maxSegments;
+    this.maxBytes = maxBytes;
     this.requestBytes = requestBytes;
     int slots = BitUtil.findNextPositivePowerOfTwo(depth);
     mask = slots - 1;
@@ -58,7 +70,6 @@ final class WorkRing {
     for (int slot = 0; slot < slots; slot++) {
       IbvRecvWr.SG_LIST.set(request(slot), request(slot) + requestBytes);
     }
-    ringId = completions.attach(this, depth);
   }
 
   static int ringId(long wrId) {
@@ -74,6 +85,10 @@ final class WorkRing {
     return staged - posted;
   }
 
+  int latestBytes() {
+    return latestBytes;
+  }
+
   /** Stages a request with one range, and returns its address. */
   long stage(long id, Operation operation, MemoryRegion region, long offset, int length) {
     if (available() == 0) {
@@ -81,6 +96,8 @@ final class WorkRing {
     }
     long request = request(staged);
     IbvRecvWr.NUM_SGE.set(request, 0);
+    latestBytes = 0;
+    latestFills = operation != Operation.SEND && operation != Operation.WRITE;
     addRange(request, 0, region, offset, length);
     IbvRecvWr.WR_ID.set(request, (long) ringId << 32 | Integer.toUnsignedLong(staged));
     IbvRecvWr.NEXT.set(request, 0);
@@ -189,6 +206,10 @@ final class WorkRing {
         });
   }
 
+  void attach() {
+    ringId = completions.attach(this, depth);
+  }
+
   void detach() {
     completions.detach(ringId, depth);
   }
@@ -196,7 +217,8 @@ final class WorkRing {
   private void addRange(long request, int index, MemoryRegion region, long offset, int length) {
     long address;
     try {
-      address = region.addressOf(domain, offset, length);
+      address = region.addressOf(domain, offset, length, latestFills);
+      latestBytes = (int) Arguments.within("length", (long) latestBytes + length, 0, maxBytes);
     } catch (RuntimeException e) {
       throw refuse(e);
     }

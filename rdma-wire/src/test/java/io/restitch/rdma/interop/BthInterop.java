@@ -70,8 +70,7 @@ class BthInterop {
               seen.add(comparable(packet));
             }
           });
-      // A stalled guest may resend, so repeats are no difference.
-      assertThat(seen.stream().distinct()).containsExactlyElementsOf(written);
+      assertThat(seen).containsExactlyElementsOf(written);
     }
   }
 
@@ -81,7 +80,7 @@ class BthInterop {
     try (Side a = new Side(0, QueuePair.Type.RC);
         Side b = new Side(1, QueuePair.Type.RC);
         Wire wire = Wire.record()) {
-      Side.connect(a, b, FIRST_PSN);
+      Side.connect(a, b, FIRST_PSN, 16); // A quarter of a second. Soft-RoCE never stops retrying.
       Netem netem = Netem.apply(faults);
       try (netem) {
         // A round has over 200 packets, so a run without a fault is rarer than one in 10^7.

@@ -18,6 +18,7 @@ import io.restitch.rdma.verbs.UmadLink;
 import io.restitch.testing.Samples;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
@@ -39,16 +40,19 @@ class RmppInterop {
   /** Over 300 segments in each direction, so that each loses some. */
   private static final List<Integer> LOSSY_LENGTHS = List.of(700, 70_000);
 
+  /** Each window with a loss costs the kernel's sender 2 s, so it gets two large ones. */
+  private static final int LOSSY_WINDOW = 200;
+
   private static final String LOSS = "loss 4%";
 
   private final Device device = Testbed.open(0);
   private final UmadLink link =
       UmadLink.builder(device, CLASS, 1)
           .oui(OUI)
-          .serve(MadMethod.SET)
-          .gidIndex(GUEST_IPV6_GID)
+          .serve(MadMethod.SET, MadMethod.GET)
+          .responseTimeout(Testbed.PATIENCE)
           .open();
-  private final MadAgentBuilder settings = MadAgent.builder(link).retries(200);
+  private final MadAgentBuilder settings = MadAgent.builder(link).retries(500).transferTimeoutNs(Testbed.PATIENCE.toNanos());
 
   @AfterEach
   void close() {
@@ -58,7 +62,12 @@ class RmppInterop {
 
   @Test
   void weAskAndTheKernelAnswers() {
-    ask(LENGTHS);
+    ask(LENGTHS, false);
+  }
+
+  @Test
+  void aTransferMayBeAnsweredWithASingleMad() {
+    ask(List.of(216, 217, 20_000), true);
   }
 
   @Test
@@ -68,21 +77,23 @@ class RmppInterop {
 
   @Test
   void weAskUnderLoss() {
+    settings.window(LOSSY_WINDOW);
     try (Netem netem = Netem.apply(LOSS)) {
-      assertThat(ask(LOSSY_LENGTHS)).as("segments resent").isPositive();
+      assertThat(ask(LOSSY_LENGTHS, false)).as("segments resent").isPositive();
       assertThat(netem.dropped()).isPositive();
     }
   }
 
   @Test
   void theKernelAsksUnderLoss() {
+    settings.window(LOSSY_WINDOW);
     try (Netem netem = Netem.apply(LOSS)) {
       assertThat(answer(LOSSY_LENGTHS)).as("segments resent").isPositive();
       assertThat(netem.dropped()).isPositive();
     }
   }
 
-  private long ask(List<Integer> lengths) {
+  private long ask(List<Integer> lengths, boolean forSingleMad) {
     List<String> outcomes = new ArrayList<>();
     settings.onResponse(
         (from, response) ->
@@ -95,13 +106,14 @@ class RmppInterop {
       for (int length : lengths) {
         long tid = 0x5EED_0000_0000L + length;
         byte[] data = Testbed.randomBytes(length, length);
-        MemorySegment request = message(MadMethod.SET, tid, data);
+        MemorySegment request = message(MadMethod.SET, tid, forSingleMad ? 1 : 0, data);
+        byte[] answer = Testbed.inverted(forSingleMad ? Arrays.copyOf(data, 216) : data);
         assertThat(agent.request(kernel, request, 0, (int) request.byteSize(), System.nanoTime()))
             .isEqualTo(SendResult.ACCEPTED);
         drive(agent, () -> !outcomes.isEmpty());
         assertThat(outcomes)
             .as(peer.output())
-            .containsExactly(Samples.row("" + (int) tid, Testbed.inverted(data)));
+            .containsExactly(Samples.row("" + (int) tid, answer));
         outcomes.clear();
       }
       assertThat(peer.output().lines().filter(line -> line.startsWith("request")))
@@ -116,7 +128,7 @@ class RmppInterop {
         (agent, from, request) -> {
           received.add(request.dataLength());
           byte[] data = Testbed.inverted(request.data());
-          MemorySegment response = message(MadMethod.GET_RESP, request.header().tid(), data);
+          MemorySegment response = message(MadMethod.GET_RESP, request.header().tid(), 0, data);
           assertThat(agent.respond(from, response, 0, (int) response.byteSize()))
               .isEqualTo(SendResult.ACCEPTED);
         });
@@ -143,11 +155,11 @@ class RmppInterop {
         });
   }
 
-  private static MemorySegment message(int method, long tid, byte[] data) {
+  private static MemorySegment message(int method, long tid, int modifier, byte[] data) {
     byte[] bytes = new byte[VendorHeader.LENGTH + data.length];
     System.arraycopy(data, 0, bytes, VendorHeader.LENGTH, data.length);
     MemorySegment message = MemorySegment.ofArray(bytes);
-    new MadHeaderWriter().wrap(message, 0).mgmtClass(CLASS).classVersion(1).method(method).tid(tid);
+    new MadHeaderWriter().wrap(message, 0).mgmtClass(CLASS).classVersion(1).method(method).tid(tid).attributeModifier(modifier);
     new VendorHeaderWriter().wrap(message, 0).oui(OUI);
     new RmppHeaderWriter().wrap(message, 0).activate(RmppHeader.DATA);
     return message;

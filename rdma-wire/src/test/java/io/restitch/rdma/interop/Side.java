@@ -23,8 +23,8 @@ public final class Side implements AutoCloseable {
   public static final int REGION_BYTES = 1 << 19;
   public static final int DEPTH = 64;
 
-  /** Half a second, so that a stalled guest does not use up a queue pair's retries. */
-  public static final int ACK_TIMEOUT = 17;
+  /** Over half a minute, so that a slow guest sends nothing twice where nothing is lost. */
+  public static final int ACK_TIMEOUT = 23;
 
   /** A copy of a completion. The immediate is null if there was none. */
   public record Done(
@@ -62,8 +62,12 @@ public final class Side implements AutoCloseable {
 
   /** Connects two sides, both of which start at {@code psn}. */
   public static void connect(Side a, Side b, int psn) {
-    a.queuePair.connect(Peer.at(b.queuePair.address()).psns(psn, psn).ackTimeout(ACK_TIMEOUT, 7));
-    b.queuePair.connect(Peer.at(a.queuePair.address()).psns(psn, psn).ackTimeout(ACK_TIMEOUT, 7));
+    connect(a, b, psn, ACK_TIMEOUT);
+  }
+
+  public static void connect(Side a, Side b, int psn, int ackTimeout) {
+    a.queuePair.connect(Peer.at(b.queuePair.address()).psns(psn, psn).ackTimeout(ackTimeout, 7));
+    b.queuePair.connect(Peer.at(a.queuePair.address()).psns(psn, psn).ackTimeout(ackTimeout, 7));
   }
 
   public void put(long offset, byte[] bytes) {

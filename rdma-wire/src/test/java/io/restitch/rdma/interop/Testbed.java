@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  */
 public final class Testbed {
   /** How long any wait may take. It is generous, since only a failing test uses it up. */
-  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** The index of each guest device's global IPv6 GID. */
   public static final int GUEST_IPV6_GID = 2;

@@ -1,7 +1,9 @@
 package io.restitch.rdma.verbs;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.restitch.rdma.interop.InGuest;
 import io.restitch.rdma.interop.Program;
@@ -12,8 +14,10 @@ import io.restitch.rdma.link.Address;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -55,6 +59,14 @@ class MisuseInterop {
             .hasCauseInstanceOf(WrongThreadException.class);
       }
     }
+  }
+
+  @Test
+  void whatAThreadLeavesOpenCanBeClosedOnceItHasEnded() throws InterruptedException {
+    Side[] left = new Side[1];
+    Thread.ofPlatform().start(() -> left[0] = new Side(0, QueuePair.Type.RC)).join();
+    left[0].close();
+    illegalState(left[0].device::ports, "is closed");
   }
 
   @Test
@@ -103,6 +115,34 @@ class MisuseInterop {
   }
 
   @Test
+  void rangesThatAddUpTo2GbAreRefused() {
+    int ranges = 16;
+    int size = 1 << 27;
+    try (Side wide = new Side(0, QueuePair.Type.RC, settings -> settings.maxSegments(ranges));
+        MemoryRegion large = wide.domain.allocate(size)) {
+      SendQueue out = wide.queuePair.sends().send(1, large, 0, size);
+      ReceiveQueue in = wide.queuePair.receives().receive(2, large, 0, size);
+      for (int i = 2; i < ranges; i++) {
+        out.gather(large, 0, size);
+        in.scatter(large, 0, size);
+      }
+      illegalArgument(() -> out.gather(large, 0, size), "0..2147483647: 2147483648");
+      illegalArgument(() -> in.scatter(large, 0, size), "0..2147483647: 2147483648");
+    }
+  }
+
+  @Test
+  void readOnlyMemoryCannotBeFilled() {
+    try (MemoryRegion fixed =
+        a.domain.registerWithUncheckedLifetime(a.region.memory().asReadOnly())) {
+      illegalArgument(() -> receives.receive(1, fixed, 0, 8), "read-only");
+      illegalArgument(() -> receives.receive(1, a.region, 0, 8).scatter(fixed, 0, 8), "read-only");
+      illegalArgument(() -> sends.read(1, a.region, 0, 8, 0, 0).gather(fixed, 0, 8), "read-only");
+      illegalArgument(() -> sends.fetchAndAdd(1, fixed, 0, 0, 0, 1), "read-only");
+    }
+  }
+
+  @Test
   void requestsMustSuitTheQueuePair() {
     illegalState(() -> sends.send(1, a.region, 0, 8).post(), "is not connected");
     illegalState(sends::unsignaled, "no work request is staged");
@@ -133,6 +173,11 @@ class MisuseInterop {
       assertThat(queue.available()).isEqualTo(Side.DEPTH);
 
       AddressHandle path = ud.domain.addressHandle(ud.queuePair.port(), ud.queuePair.address());
+      int mtu = ud.queuePair.port().mtu();
+      illegalArgument(() -> queue.sendTo(1, ud.region, 0, mtu + 1, path, 2, 0), "0.." + mtu);
+      illegalArgument(
+          () -> queue.sendTo(1, ud.region, 0, mtu, path, 2, 0).gather(ud.region, 0, 1),
+          "0.." + mtu);
       queue.sendTo(1, ud.region, 0, 8, path, ud.queuePair.number(), 0).post();
       illegalState(path::close, "work on it is posted");
       ud.succeeded(1);
@@ -142,33 +187,17 @@ class MisuseInterop {
   }
 
   @Test
-  void aCompletionQueueTakesNoMoreWorkThanItHasRoomFor() {
-    illegalArgument(
-        a.domain.queuePair(QueuePair.Type.RC, a.completions)::build, "no room for 128 more");
-    illegalArgument(
-        a.domain.queuePair(QueuePair.Type.RC, b.completions)::build, "another open device");
-  }
-
-  @Test
-  void completionsOfAClosedQueuePairDoNotReachItsSuccessor() {
-    receives.receive(1, a.region, 0, 8).receive(2, a.region, 0, 8).post();
-    a.queuePair.flush();
-    assertThat(a.completed(1)).extracting(Done::id).containsExactly(1L);
-    a.queuePair.close();
-
-    try (QueuePair successor = a.domain.queuePair(QueuePair.Type.RC, a.completions).build()) {
-      successor.receives().receive(3, a.region, 0, 8).post();
-      assertThat(a.completions.poll(Completion::orThrow, 8)).isZero();
-      assertThat(successor.receives().available()).isEqualTo(63);
+  void aRefusedPostKeepsWhatTheDeviceTookAndDropsTheRest() {
+    WorkRing ring = receives.ring;
+    try (MemoryRegion dropped = a.domain.allocate(8)) {
+      receives.receive(1, a.region, 0, 8).receive(2, dropped, 0, 8);
+      Field.POINTEE.set(ring.badRequest(), ring.latest());
+      receives.receive(3, dropped, 0, 8);
+      assertThatThrownBy(() -> ring.posted("ibv_post_recv", LibcAbi.ENOMEM))
+          .hasMessageContainingAll("ibv_post_recv, after 1 of 3", "errno 12");
     }
-  }
-
-  @Test
-  void aHandlerMayCloseEverything() {
-    receives.receive(1, a.region, 0, 8).receive(2, a.region, 0, 8).post();
-    a.queuePair.flush();
-    assertThat(a.completions.await(Testbed.PATIENCE)).isTrue();
-    assertThat(a.completions.poll(done -> a.close(), 8)).isOne();
+    assertThat(receives.available()).isEqualTo(Side.DEPTH - 1);
+    illegalState(a.region::close, "work on it is posted");
   }
 
   @Test
@@ -197,33 +226,30 @@ class MisuseInterop {
   @Test
   @InGuest
   void theMemlockLimitIsNamedWhenItIsTheCause() {
-    String output =
-        Program.run(
-            "prlimit",
-            "--memlock=1048576",
-            "setpriv",
-            "--bounding-set=-ipc_lock",
-            System.getProperty("java.home") + "/bin/java",
-            "--enable-native-access=ALL-UNNAMED",
-            "-Xint",
-            "-cp",
-            System.getProperty("java.class.path"),
-            LockTooMuch.class.getName());
-    assertThat(output).contains("ibv_reg_mr failed", "errno 12", "memlock limit is 1048576 bytes");
+    String self = "--pid=" + ProcessHandle.current().pid();
+    Program.run("prlimit", self, "--memlock=4194304:");
+    try {
+      assertThat(Testbed.async(MisuseInterop::lockTooMuch).join())
+          .hasMessageContainingAll("ibv_reg_mr failed", "errno 12", "limit is 4194304 bytes")
+          .hasNoSuppressedExceptions();
+    } finally {
+      Program.run("prlimit", self, "--memlock=unlimited:");
+    }
   }
 
-  /** Registers more than the limit, and must still be able to close everything. */
-  static final class LockTooMuch {
-    private LockTooMuch() {}
-
-    public static void main(String[] args) {
-      try (Device device = Device.open();
-          ProtectionDomain domain = device.protectionDomain()) {
-        domain.allocate(2 << 20).close();
-      } catch (VerbsException e) {
-        System.out.println(e.getSuppressed().length == 0 ? e.getMessage() : "could not close");
-      }
+  /** The limit does not bind root, so the calling thread first gives up its capabilities. */
+  private static Throwable lockTooMuch() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment version3OfThisThread = arena.allocateFrom(JAVA_INT, 0x20080522, 0);
+      Library.LIBC.run("capset", version3OfThisThread.address(), Libc.struct(arena, 24));
     }
+    return catchThrowable(
+        () -> {
+          try (Device device = Testbed.open(0);
+              ProtectionDomain domain = device.protectionDomain()) {
+            domain.allocate(8 << 20).close();
+          }
+        });
   }
 
   private List<Runnable> uses(Port port, Address peer, QueuePairBuilder builder) {

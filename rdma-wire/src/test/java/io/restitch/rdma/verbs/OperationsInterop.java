@@ -221,6 +221,12 @@ class OperationsInterop {
   }
 
   @Test
+  void waitingMakesNoGarbage() {
+    Duration moment = Duration.ofMillis(1);
+    assertThat(Allocation.onceWarm(() -> b.completions.await(moment))).isZero();
+  }
+
+  @Test
   void anInterruptEndsAWait() {
     Thread.currentThread().interrupt();
     assertThat(b.completions.await(Duration.ofDays(1))).isFalse();

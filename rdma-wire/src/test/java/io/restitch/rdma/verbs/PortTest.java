@@ -39,6 +39,12 @@ class PortTest {
   }
 
   @Test
+  void takesIpv4LastForMads() {
+    assertThat(port.preferredGidForMads().index()).isEqualTo(3);
+    assertThat(port(TABLE.subList(4, 7)).preferredGidForMads().index()).isEqualTo(5);
+  }
+
+  @Test
   void sendsFromAGidThatCanReachThePeer() {
     assertThat(source("192.0.2.1", 0)).as("the default index cannot").isEqualTo(5);
     assertThat(source("192.0.2.1", 7)).as("the named one can").isEqualTo(7);

@@ -99,6 +99,16 @@ class UdLinkInterop {
   }
 
   @Test
+  void aReceiverCannotPollTheLinkThatCallsIt() {
+    send(a, b.address(), new byte[] {1});
+    send(a, b.address(), new byte[] {2});
+    assertThat(b.await(Testbed.PATIENCE)).isTrue();
+    assertThatThrownBy(() -> b.poll((_, _, _, _) -> b.poll((_, _, _, _) -> {}, 1), 1))
+        .isInstanceOf(IllegalStateException.class);
+    assertThat(receive(b).bytes()).containsExactly(2);
+  }
+
+  @Test
   void aReceiverMayCloseTheLink() {
     send(a, b.address(), new byte[1]);
     send(a, b.address(), new byte[1]);
