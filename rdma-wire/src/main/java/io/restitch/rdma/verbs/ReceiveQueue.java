@@ -14,7 +14,8 @@ public final class ReceiveQueue {
   private final MemorySegment postRecv;
 
   ReceiveQueue(QueuePair owner, CompletionQueue completions, int depth, int maxSegments) {
-    ring = new WorkRing(owner, completions, depth, maxSegments, Integer.MAX_VALUE, IbvRecvWr.SIZEOF);
+    ring =
+        new WorkRing(owner, completions, depth, maxSegments, Integer.MAX_VALUE, IbvRecvWr.SIZEOF);
     queuePair = owner.pointer;
     postRecv = Operations.find(owner.domain.device.context, IbvContext.OPS__POST_RECV);
   }

@@ -164,8 +164,8 @@ public final class SendQueue {
 
   /**
    * Reports the request staged last only if it fails. Any number in a row may be unsignaled: the
-   * device is still asked for one completion in every half queue, which a poll uses to make room. Up
-   * to half of the queue may stay taken until a later request completes.
+   * device is still asked for one completion in every half queue, which a poll uses to make room.
+   * Up to half of the queue may stay taken until a later request completes.
    */
   public SendQueue unsignaled() {
     long request = ring.latest();

@@ -25,8 +25,8 @@ import java.time.Duration;
  * Each datagram is one MAD: the kernel's RMPP is off, so that a {@code MadAgent} can run its own.
  *
  * <p>The kernel replaces the upper half of each request's TID, so tell responses apart by the lower
- * half, as the agent does. The link makes no garbage once C2 has compiled it. It belongs to its device's thread,
- * and must be closed before the device.
+ * half, as the agent does. The link makes no garbage once C2 has compiled it. It belongs to its
+ * device's thread, and must be closed before the device.
  */
 public final class UmadLink implements MadLink {
   private static final int MAD_AT = IbUserMad.SIZEOF;

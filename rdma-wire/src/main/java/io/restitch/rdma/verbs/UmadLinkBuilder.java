@@ -71,6 +71,7 @@ public final class UmadLinkBuilder {
   public UmadLink open() {
     device.lifetime.check();
     Port chosen = port != null ? port : device.activePort();
-    return new UmadLink(this, chosen, gidIndex < 0 ? chosen.preferredGidForMads() : chosen.gid(gidIndex));
+    return new UmadLink(
+        this, chosen, gidIndex < 0 ? chosen.preferredGidForMads() : chosen.gid(gidIndex));
   }
 }

@@ -52,7 +52,8 @@ class RmppInterop {
           .serve(MadMethod.SET, MadMethod.GET)
           .responseTimeout(Testbed.PATIENCE)
           .open();
-  private final MadAgentBuilder settings = MadAgent.builder(link).retries(500).transferTimeoutNs(Testbed.PATIENCE.toNanos());
+  private final MadAgentBuilder settings =
+      MadAgent.builder(link).retries(500).transferTimeoutNs(Testbed.PATIENCE.toNanos());
 
   @AfterEach
   void close() {
@@ -111,9 +112,7 @@ class RmppInterop {
         assertThat(agent.request(kernel, request, 0, (int) request.byteSize(), System.nanoTime()))
             .isEqualTo(SendResult.ACCEPTED);
         drive(agent, () -> !outcomes.isEmpty());
-        assertThat(outcomes)
-            .as(peer.output())
-            .containsExactly(Samples.row("" + (int) tid, answer));
+        assertThat(outcomes).as(peer.output()).containsExactly(Samples.row("" + (int) tid, answer));
         outcomes.clear();
       }
       assertThat(peer.output().lines().filter(line -> line.startsWith("request")))
@@ -159,7 +158,13 @@ class RmppInterop {
     byte[] bytes = new byte[VendorHeader.LENGTH + data.length];
     System.arraycopy(data, 0, bytes, VendorHeader.LENGTH, data.length);
     MemorySegment message = MemorySegment.ofArray(bytes);
-    new MadHeaderWriter().wrap(message, 0).mgmtClass(CLASS).classVersion(1).method(method).tid(tid).attributeModifier(modifier);
+    new MadHeaderWriter()
+        .wrap(message, 0)
+        .mgmtClass(CLASS)
+        .classVersion(1)
+        .method(method)
+        .tid(tid)
+        .attributeModifier(modifier);
     new VendorHeaderWriter().wrap(message, 0).oui(OUI);
     new RmppHeaderWriter().wrap(message, 0).activate(RmppHeader.DATA);
     return message;

@@ -101,7 +101,8 @@ class CompletionQueueInterop {
 
   /** Returns a new queue pair with that many flushed receives, which nobody has polled. */
   private QueuePair flushed(CompletionQueue completions, int count) {
-    QueuePair queuePair = a.domain.queuePair(QueuePair.Type.RC, completions).depth(1, count).build();
+    QueuePair queuePair =
+        a.domain.queuePair(QueuePair.Type.RC, completions).depth(1, count).build();
     for (int id = 0; id < count; id++) {
       queuePair.receives().receive(id, a.region, 0, 8).post();
     }

@@ -23,7 +23,8 @@ class UmadLinkInterop {
 
   private final Device first = Testbed.open(0);
   private final Device second = Testbed.open(1);
-  private final UmadLink client = UmadLink.builder(first, CLASS, 1).responseTimeout(PATIENCE).open();
+  private final UmadLink client =
+      UmadLink.builder(first, CLASS, 1).responseTimeout(PATIENCE).open();
   private final UmadLink server = UmadLink.builder(second, CLASS, 1).serve(MadMethod.GET).open();
   private final MemorySegment mad = MemorySegment.ofArray(new byte[Mad.LENGTH]);
   private final MadHeaderWriter writer = new MadHeaderWriter();
