@@ -26,5 +26,5 @@ public interface Binding {
    * Walks the results of a successful reply to a call of this program, version and procedure. For
    * one that it does not know, a binding reads nothing.
    */
-  void walk(int program, int version, int procedure, Results results);
+  void walk(int program, int version, int procedure, ResultReader results);
 }

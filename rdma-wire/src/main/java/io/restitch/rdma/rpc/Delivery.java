@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes each message from its SEND to its handler.
  *
- * <p>A message waits for up to three things in turn: the bytes of its chunks, {@link Evidence} that
+ * <p>A message waits for up to three things in turn: the bytes of its chunks, {@link Ownership} that
  * they are its own, and for a reply its call. When it can wait no longer, it is delivered if only
  * the last two are lacking and what is known suffices.
  */
@@ -18,41 +18,41 @@ final class Delivery {
   private static final int MAX_DOUBTERS = 64;
   private static final int MAX_FALSE_ALARMS = 16;
 
-  final Plan plan;
-  final Survey survey = new Survey();
+  final ChunkLayout layout;
+  final TransferFinder finder = new TransferFinder();
 
   private final RpcHandler handler;
-  private final Holdings holdings;
+  private final Backlog backlog;
   private final RpcCounters counters;
-  private final Restorer restorer;
+  private final ChunkJoiner joiner;
   private final RpcMessage whole;
   private final IncompleteRpc incomplete = new IncompleteRpc();
   private final Rpc bare = new Rpc();
-  private final Index<Pending> wantingBytes = new Index<>();
-  private final ArrayList<Pending> woken = new ArrayList<>();
+  private final ChainIndex<PendingRpc> wantingBytes = new ChainIndex<>();
+  private final ArrayList<PendingRpc> woken = new ArrayList<>();
 
-  Delivery(RpcTracker.Builder settings, Holdings holdings, RpcCounters counters) {
-    this.holdings = holdings;
+  Delivery(RpcTracker.Builder settings, Backlog backlog, RpcCounters counters) {
+    this.backlog = backlog;
     this.counters = counters;
     handler = settings.handler;
-    plan = new Plan(settings.maxMessageBytes());
-    restorer = new Restorer(settings.binding, holdings.buffers, plan, survey);
-    whole = new RpcMessage(plan.header);
+    layout = new ChunkLayout(settings.maxMessageBytes());
+    joiner = new ChunkJoiner(settings.binding, backlog.buffers, layout, finder);
+    whole = new RpcMessage(layout.header);
   }
 
   /** Delivers a message if it lacks nothing, and otherwise makes it wait for what it lacks. */
-  void advance(Pending message) {
+  void advance(PendingRpc message) {
     if (message.arrival != 0 && !message.settled) {
       wrapHeader(message);
       advanceWrapped(message);
     }
   }
 
-  /** Does as {@link #advance} for a new message, which the plan's header is on already. */
-  void advanceWrapped(Pending message) {
+  /** Does as {@link #advance} for a new message, which the layout's header is on already. */
+  void advanceWrapped(PendingRpc message) {
     message.waiting.unlink();
-    plan.wrap(message);
-    RpcDropReason fault = plan.fault();
+    layout.wrap(message);
+    RpcDropReason fault = layout.fault();
     if (fault != null) {
       if (message.isCall || !awaitsCall(message)) {
         report(message, fault);
@@ -62,16 +62,16 @@ final class Delivery {
     }
   }
 
-  /** Wakes the messages that a new piece may have completed. */
-  void onPiece(Piece piece, boolean isRead, int handle) {
-    Chain<Pending> chain = wantingBytes.find(piece.direction.flow.id(), handle);
+  /** Wakes the messages that a new transfer may have completed. */
+  void onTransfer(Transfer transfer, boolean isRead, int handle) {
+    Chain<PendingRpc> chain = wantingBytes.find(transfer.direction.flow.id(), handle);
     var link = chain == null ? null : chain.last();
     woken.clear();
     for (int left = MAX_WOKEN; link != null && left > 0; link = link.previous(), left--) {
-      Pending message = link.member;
+      PendingRpc message = link.member;
       long overlap =
-          piece.endIn(message.wantedAddress, message.wantedLength)
-              - piece.startIn(message.wantedAddress, message.wantedLength);
+          transfer.endIn(message.wantedAddress, message.wantedLength)
+              - transfer.startIn(message.wantedAddress, message.wantedLength);
       if (message.isCall == isRead && (message.wantedBytes -= overlap) <= 0) {
         woken.add(message);
       }
@@ -87,8 +87,8 @@ final class Delivery {
     }
     woken.clear();
     for (int left = MAX_DOUBTERS; link != null && left > 0; link = link.previous(), left--) {
-      Pending message = link.member;
-      if (direction.isGapless(message.firstPiecePsn, message.replyPsn, message.isCall)) {
+      PendingRpc message = link.member;
+      if (direction.isGapless(message.firstTransferPsn, message.replyPsn, message.isCall)) {
         woken.add(message);
       }
     }
@@ -96,8 +96,8 @@ final class Delivery {
   }
 
   /** Delivers a message on what is known, or reports it. A call may then still get its reply. */
-  void settle(Pending message, RpcDropReason reason) {
-    Pending call = message.isCall ? null : message.partner;
+  void settle(PendingRpc message, RpcDropReason reason) {
+    PendingRpc call = message.isCall ? null : message.partner;
     if (call != null) {
       settle(call, reason);
     }
@@ -110,7 +110,7 @@ final class Delivery {
   }
 
   /** Settles a message, and stops waiting for the other half of its exchange. */
-  void end(Pending message, RpcDropReason cause) {
+  void end(PendingRpc message, RpcDropReason cause) {
     RpcDropReason reason = message.direction.disconnected ? RpcDropReason.DISCONNECTED : cause;
     settle(message, reason);
     if (message.arrival == 0) {
@@ -123,35 +123,35 @@ final class Delivery {
         handler.onUnanswered(bare, reason);
       }
     } finally {
-      holdings.release(message);
+      backlog.release(message);
     }
   }
 
-  /** Lets go of a piece, after a message that needed nothing but time has had the use of it. */
-  void end(Piece piece, RpcDropReason reason) {
-    Pending claimant = piece.claimant;
+  /** Lets go of a transfer, after a message that needed nothing but time has had the use of it. */
+  void end(Transfer transfer, RpcDropReason reason) {
+    PendingRpc claimant = transfer.claimant;
     if (claimant != null
-        && claimant.arrival == piece.claimantArrival
+        && claimant.arrival == transfer.claimantArrival
         && !claimant.settled
         && (claimant.isCall || claimant.partner == null)) {
       deliverOnWhatIsKnown(claimant, reason);
     }
-    if (piece.arrival != 0) {
-      counters.unclaimed += holdings.isProven(piece.direction) ? 1 : 0;
-      holdings.release(piece);
+    if (transfer.arrival != 0) {
+      counters.unclaimed += backlog.isProven(transfer.direction) ? 1 : 0;
+      backlog.release(transfer);
     }
   }
 
-  private @Nullable RpcDropReason deliverOnWhatIsKnown(Pending message, RpcDropReason reason) {
+  private @Nullable RpcDropReason deliverOnWhatIsKnown(PendingRpc message, RpcDropReason reason) {
     wrapHeader(message);
-    plan.wrap(message);
-    if (plan.fault() != null) {
-      return plan.fault();
+    layout.wrap(message);
+    if (layout.fault() != null) {
+      return layout.fault();
     }
-    if (survey.lookFrom(plan.segments() - 1, message, plan) >= 0) {
+    if (finder.lookFrom(layout.segments() - 1, message, layout) >= 0) {
       return reason;
     }
-    if (plan.segments() > 0 && !Evidence.isSufficient(message, survey)) {
+    if (layout.segments() > 0 && !Ownership.isSufficient(message, finder)) {
       return RpcDropReason.UNCERTAIN;
     }
     deliver(message);
@@ -164,74 +164,74 @@ final class Delivery {
     }
   }
 
-  private void wrapHeader(Pending message) {
-    plan.header.wrap(message.buffer, message.offset, message.length);
+  private void wrapHeader(PendingRpc message) {
+    layout.header.wrap(message.buffer, message.offset, message.length);
   }
 
-  private boolean hasBytes(Pending message) {
+  private boolean hasBytes(PendingRpc message) {
     // Segments are looked at last first, so that those which come in order wake a message once.
-    int last = plan.segments() - 1;
+    int last = layout.segments() - 1;
     int from = Math.min(last, message.wantedSegment);
-    int lacking = survey.lookFrom(from, message, plan);
+    int lacking = finder.lookFrom(from, message, layout);
     if (lacking < 0 && from < last) {
-      lacking = survey.lookFrom(last, message, plan);
+      lacking = finder.lookFrom(last, message, layout);
     }
     if (lacking < 0) {
       return true;
     }
     message.falseAlarms += lacking >= message.wantedSegment ? 1 : 0;
     message.wantedSegment = lacking;
-    message.wantedAddress = plan.address(lacking);
-    message.wantedLength = plan.length(lacking);
+    message.wantedAddress = layout.address(lacking);
+    message.wantedLength = layout.length(lacking);
     if (message.falseAlarms <= MAX_FALSE_ALARMS) {
-      wantingBytes.open(message.direction.flow.id(), plan.handle(lacking)).append(message.waiting);
+      wantingBytes.open(message.direction.flow.id(), layout.handle(lacking)).append(message.waiting);
     }
     return false;
   }
 
-  private boolean isCertain(Pending message) {
-    if (plan.segments() == 0) {
+  private boolean isCertain(PendingRpc message) {
+    if (layout.segments() == 0) {
       return true;
     }
-    for (int i = 0; i < survey.pieces.size(); i++) {
-      survey.pieces.get(i).claimant = message;
-      survey.pieces.get(i).claimantArrival = message.arrival;
+    for (int i = 0; i < finder.transfers.size(); i++) {
+      finder.transfers.get(i).claimant = message;
+      finder.transfers.get(i).claimantArrival = message.arrival;
     }
-    if (Evidence.isCertain(message, survey)) {
+    if (Ownership.isCertain(message, finder)) {
       return true;
     }
     Direction fence = message.fence();
     if (fence != null) { // otherwise its reply wakes it
-      message.firstPiecePsn = Evidence.firstPiecePsn(message, survey);
+      message.firstTransferPsn = Ownership.firstTransferPsn(message, finder);
       fence.doubters.append(message.waiting);
     }
     return false;
   }
 
-  private static boolean awaitsCall(Pending message) {
+  private static boolean awaitsCall(PendingRpc message) {
     Direction direction = message.direction;
     return !message.isCall
         && (message.partner != null
             || (message.byXid.isLinked() && (direction.hasPaired || !direction.callsUnseen)));
   }
 
-  private void deliver(Pending message) {
+  private void deliver(PendingRpc message) {
     boolean restored = true;
     try {
       if (message.isError) {
         counters.errors++;
         bare.wrap(message);
-        handler.onError(bare, plan.header);
-      } else if (restorer.restore(message, whole)) {
+        handler.onError(bare, layout.header);
+      } else if (joiner.restore(message, whole)) {
         handOver(message);
       } else {
         restored = false;
       }
     } finally {
-      restorer.release();
+      joiner.release();
       whole.wrapBytes(MemorySegment.NULL, 0, 0, 0, false);
       if (restored) {
-        releasePieces();
+        releaseTransfers();
         retire(message);
       }
     }
@@ -242,14 +242,14 @@ final class Delivery {
     }
   }
 
-  private void handOver(Pending message) {
+  private void handOver(PendingRpc message) {
     whole.wrap(message);
-    for (int i = 0; i < survey.pieces.size(); i++) {
-      whole.include(survey.pieces.get(i));
+    for (int i = 0; i < finder.transfers.size(); i++) {
+      whole.include(finder.transfers.get(i));
     }
     if (message.isCall) {
       counters.calls++;
-      if (plan.segments() > 0) {
+      if (layout.segments() > 0) {
         message.procedure.read(whole.buffer(), whole.offset(), whole.length());
       }
     } else {
@@ -260,17 +260,17 @@ final class Delivery {
     handler.onMessage(whole);
   }
 
-  private void report(Pending message, RpcDropReason reason) {
-    incomplete.wrap(message, reason, plan.restoredLength());
-    survey.begin();
+  private void report(PendingRpc message, RpcDropReason reason) {
+    incomplete.wrap(message, reason, layout.restoredLength());
+    finder.begin();
     long start = 0;
-    for (int segment = 0; segment < plan.segments() && plan.fault() == null; segment++) {
-      survey.look(message, plan, segment);
-      incomplete.addSegment(start, plan.length(segment), survey.filled);
-      start += plan.length(segment);
+    for (int segment = 0; segment < layout.segments() && layout.fault() == null; segment++) {
+      finder.look(message, layout, segment);
+      incomplete.addSegment(start, layout.length(segment), finder.filled);
+      start += layout.length(segment);
     }
-    if (!Evidence.mayBeShared(message)) {
-      releasePieces();
+    if (!Ownership.mayBeShared(message)) {
+      releaseTransfers();
     }
     counters.incomplete++;
     try {
@@ -281,33 +281,33 @@ final class Delivery {
     advancePartner(message);
   }
 
-  private void releasePieces() {
-    for (int i = 0; i < survey.pieces.size(); i++) {
-      Piece piece = survey.pieces.get(i);
-      if (piece.arrival != 0) {
-        holdings.release(piece);
+  private void releaseTransfers() {
+    for (int i = 0; i < finder.transfers.size(); i++) {
+      Transfer transfer = finder.transfers.get(i);
+      if (transfer.arrival != 0) {
+        backlog.release(transfer);
       }
     }
   }
 
   /** Frees a message that its handler has had, but for what a call's reply will need. */
-  private void retire(Pending message) {
+  private void retire(PendingRpc message) {
     message.settled = true;
-    Pending reply = message.partner;
+    PendingRpc reply = message.partner;
     if (reply != null) {
       reply.procedure.set(message.procedure);
       reply.partner = null;
     }
     if (message.isCall && message.byXid.isLinked()) {
       message.waiting.unlink();
-      holdings.releaseBytes(message);
+      backlog.releaseBytes(message);
     } else {
-      holdings.release(message);
+      backlog.release(message);
     }
   }
 
-  private void advancePartner(Pending call) {
-    Pending reply = call.partner;
+  private void advancePartner(PendingRpc call) {
+    PendingRpc reply = call.partner;
     if (reply != null) {
       call.partner = null;
       advance(reply);

@@ -26,11 +26,11 @@ final class Direction {
 
   final Flow flow;
   final Chain.Link<Direction> byAge = new Chain.Link<>(this);
-  final Chain<Pending> messages = new Chain<>();
-  final Chain<Piece> pieces = new Chain<>();
+  final Chain<PendingRpc> messages = new Chain<>();
+  final Chain<Transfer> transfers = new Chain<>();
 
   /** The messages that wait for a gap in this direction's PSNs to close. */
-  final Chain<Pending> doubters = new Chain<>();
+  final Chain<PendingRpc> doubters = new Chain<>();
 
   // The PSNs of whole requests. In the first set a READ counts once it is asked for, and in the
   // second once its data has come.

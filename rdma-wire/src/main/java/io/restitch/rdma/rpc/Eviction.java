@@ -11,53 +11,53 @@ final class Eviction {
   /** How many replies, none with a call, show that a capture has only their direction. */
   private static final int MAX_REPLIES_WITHOUT_CALLS = 256;
 
-  private final Holdings holdings;
+  private final Backlog backlog;
   private final Delivery delivery;
   private final long maxBytes;
   private final long maxUnprovenBytes;
 
-  Eviction(long maxBytes, Holdings holdings, Delivery delivery) {
+  Eviction(long maxBytes, Backlog backlog, Delivery delivery) {
     this.maxBytes = maxBytes;
-    this.holdings = holdings;
+    this.backlog = backlog;
     this.delivery = delivery;
     maxUnprovenBytes = Math.min(MAX_UNPROVEN_BYTES, maxBytes / 2);
   }
 
-  /** Tells whether a piece is small enough to be held at all. */
+  /** Tells whether a transfer is small enough to be held at all. */
   boolean admits(int bytes, boolean proven) {
     return bytes <= (proven ? maxBytes : maxUnprovenBytes);
   }
 
   void expire(long timeNs) {
-    long nowNs = holdings.advance(timeNs);
-    for (Pending message;
-        (message = holdings.messages.oldest()) != null && isDue(message, nowNs); ) {
+    long nowNs = backlog.advance(timeNs);
+    for (PendingRpc message;
+        (message = backlog.messages.oldest()) != null && isDue(message, nowNs); ) {
       end(message, RpcDropReason.AGED);
     }
-    expire(holdings.pieces, nowNs);
-    expire(holdings.unproven, nowNs);
+    expire(backlog.transfers, nowNs);
+    expire(backlog.unproven, nowNs);
   }
 
   void trim() {
-    for (Piece piece;
-        holdings.unprovenBytes() > maxUnprovenBytes
-            && (piece = holdings.unproven.oldest()) != null; ) {
-      if (holdings.isProven(piece.direction)) {
-        holdings.prove(piece);
+    for (Transfer transfer;
+        backlog.unprovenBytes() > maxUnprovenBytes
+            && (transfer = backlog.unproven.oldest()) != null; ) {
+      if (backlog.isProven(transfer.direction)) {
+        backlog.prove(transfer);
       } else {
-        dismiss(piece.direction);
+        dismiss(transfer.direction);
       }
     }
     for (Direction direction;
-        holdings.bytes() > maxBytes && (direction = holdings.directions.oldest()) != null; ) {
-      Held piece = staler(holdings.pieces.oldest(), holdings.unproven.oldest());
-      Held held = staler(piece, holdings.messages.oldest());
+        backlog.bytes() > maxBytes && (direction = backlog.directions.oldest()) != null; ) {
+      HeldMessage transfer = staler(backlog.transfers.oldest(), backlog.unproven.oldest());
+      HeldMessage held = staler(transfer, backlog.messages.oldest());
       if (held == null || direction.lastUse < held.arrival) {
         end(direction, RpcDropReason.BYTE_LIMIT);
-      } else if (held instanceof Pending message) {
+      } else if (held instanceof PendingRpc message) {
         end(message, RpcDropReason.BYTE_LIMIT);
       } else {
-        delivery.end((Piece) held, RpcDropReason.BYTE_LIMIT);
+        delivery.end((Transfer) held, RpcDropReason.BYTE_LIMIT);
       }
     }
   }
@@ -65,8 +65,8 @@ final class Eviction {
   /** Stops holding a direction's data, until it or its opposite is seen to carry RPC. */
   void dismiss(Direction direction) {
     direction.traffic = Direction.Traffic.OTHER;
-    for (Piece piece; (piece = direction.pieces.oldest()) != null; ) {
-      holdings.release(piece);
+    for (Transfer transfer; (transfer = direction.transfers.oldest()) != null; ) {
+      backlog.release(transfer);
     }
   }
 
@@ -77,23 +77,23 @@ final class Eviction {
   }
 
   void end(Direction direction, RpcDropReason reason) {
-    for (Pending message; (message = direction.messages.oldest()) != null; ) {
+    for (PendingRpc message; (message = direction.messages.oldest()) != null; ) {
       delivery.end(message, reason);
     }
-    for (Piece piece; (piece = direction.pieces.oldest()) != null; ) {
-      delivery.end(piece, reason);
+    for (Transfer transfer; (transfer = direction.transfers.oldest()) != null; ) {
+      delivery.end(transfer, reason);
     }
-    holdings.release(direction);
+    backlog.release(direction);
   }
 
   void endAll() {
-    for (Direction direction; (direction = holdings.directions.oldest()) != null; ) {
+    for (Direction direction; (direction = backlog.directions.oldest()) != null; ) {
       end(direction, RpcDropReason.CLOSED);
     }
-    holdings.buffers.clear();
+    backlog.buffers.clear();
   }
 
-  private void end(Pending message, RpcDropReason reason) {
+  private void end(PendingRpc message, RpcDropReason reason) {
     Direction direction = message.direction;
     boolean lacksCall = !message.isCall && message.byXid.isLinked();
     delivery.end(message, reason);
@@ -108,7 +108,7 @@ final class Eviction {
     }
     direction.callsUnseen = true;
     for (var link = direction.messages.first(); link != null; ) {
-      Pending message = link.member;
+      PendingRpc message = link.member;
       link = link.next();
       if (!message.isCall) {
         delivery.advance(message);
@@ -116,17 +116,17 @@ final class Eviction {
     }
   }
 
-  private void expire(Chain<Piece> pieces, long nowNs) {
-    for (Piece piece; (piece = pieces.oldest()) != null && isDue(piece, nowNs); ) {
-      delivery.end(piece, RpcDropReason.AGED);
+  private void expire(Chain<Transfer> transfers, long nowNs) {
+    for (Transfer transfer; (transfer = transfers.oldest()) != null && isDue(transfer, nowNs); ) {
+      delivery.end(transfer, RpcDropReason.AGED);
     }
   }
 
-  private static boolean isDue(Held held, long nowNs) {
+  private static boolean isDue(HeldMessage held, long nowNs) {
     return held.deadlineNs <= nowNs && held.deadlineNs != Deadlines.NEVER;
   }
 
-  private static @Nullable Held staler(@Nullable Held one, @Nullable Held other) {
+  private static @Nullable HeldMessage staler(@Nullable HeldMessage one, @Nullable HeldMessage other) {
     return one == null || (other != null && other.arrival < one.arrival) ? other : one;
   }
 }

@@ -17,7 +17,7 @@ public final class IncompleteRpc extends Rpc {
 
   IncompleteRpc() {}
 
-  void wrap(Pending message, RpcDropReason reason, long wireLength) {
+  void wrap(PendingRpc message, RpcDropReason reason, long wireLength) {
     wrap(message);
     this.reason = reason;
     this.wireLength = wireLength;

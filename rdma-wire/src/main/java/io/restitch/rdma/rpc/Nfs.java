@@ -51,7 +51,7 @@ public final class Nfs {
 
   private static final class ReadResults implements Binding {
     @Override
-    public void walk(int program, int version, int procedure, Results results) {
+    public void walk(int program, int version, int procedure, ResultReader results) {
       if (program != PROGRAM) {
         return;
       }

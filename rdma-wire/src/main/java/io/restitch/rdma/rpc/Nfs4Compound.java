@@ -16,13 +16,13 @@ final class Nfs4Compound {
 
   private Nfs4Compound() {}
 
-  static void walk(Results in) {
+  static void walk(ResultReader in) {
     in.skip(4); // the status of the last operation
     in.skipOpaque(); // the tag
     each(in, Nfs4Compound::operation);
   }
 
-  private static void operation(Results in) {
+  private static void operation(ResultReader in) {
     int operation = in.word();
     if (in.word() != 0) {
       in.stop(); // an operation that fails is the last
@@ -95,14 +95,14 @@ final class Nfs4Compound {
       case 69 -> in.skip(12); // SEEK
       case 74 -> { // LISTXATTRS
         in.skip(8);
-        each(in, Results::skipOpaque);
+        each(in, ResultReader::skipOpaque);
         in.skip(4);
       }
       default -> in.stop();
     }
   }
 
-  private static void readdir(Results in) {
+  private static void readdir(ResultReader in) {
     in.skip(VERIFIER);
     while (in.word() != 0) {
       opaqueAfter(in, 8); // the cookie and the name
@@ -111,7 +111,7 @@ final class Nfs4Compound {
     in.skip(4);
   }
 
-  private static void delegation(Results in) {
+  private static void delegation(ResultReader in) {
     switch (in.word()) {
       case 0 -> {}
       // Types 4 and 5 (RFC 9754) have the bodies of 1 and 2. Each ends in an access control entry.
@@ -125,7 +125,7 @@ final class Nfs4Compound {
     }
   }
 
-  private static void directoryDelegation(Results in) {
+  private static void directoryDelegation(ResultReader in) {
     switch (in.word()) {
       case 0 -> {
         wordsAfter(in, VERIFIER + STATEID);
@@ -137,7 +137,7 @@ final class Nfs4Compound {
     }
   }
 
-  private static void exchangeId(Results in) {
+  private static void exchangeId(ResultReader in) {
     in.skip(16);
     int protection = in.word();
     if (protection == 1 || protection == 2) {
@@ -148,27 +148,27 @@ final class Nfs4Compound {
     }
     if (protection == 2) {
       in.skip(16);
-      each(in, Results::skipOpaque);
+      each(in, ResultReader::skipOpaque);
     }
     opaqueAfter(in, 8); // the server's owner
     in.skipOpaque(); // its scope
     each(in, Nfs4Compound::implementation);
   }
 
-  private static void implementation(Results in) {
+  private static void implementation(ResultReader in) {
     in.skipOpaque();
     in.skipOpaque();
     in.skip(TIME);
   }
 
-  private static void securityFlavor(Results in) {
+  private static void securityFlavor(ResultReader in) {
     if (in.word() == RPCSEC_GSS) {
       in.skipOpaque();
       in.skip(8);
     }
   }
 
-  private static void location(Results in) {
+  private static void location(ResultReader in) {
     switch (in.word()) {
       case 1, 2 -> in.skipOpaque(); // a name or a URL
       case 3 -> { // a network id and an address
@@ -179,7 +179,7 @@ final class Nfs4Compound {
     }
   }
 
-  private static void content(Results in) {
+  private static void content(ResultReader in) {
     switch (in.word()) {
       case 0 -> opaqueAfter(in, 8); // data
       case 1 -> in.skip(16); // a hole
@@ -187,27 +187,27 @@ final class Nfs4Compound {
     }
   }
 
-  private static void attributes(Results in) {
+  private static void attributes(ResultReader in) {
     words(in);
     in.skipOpaque();
   }
 
   /** Skips a bitmap, or any other array of words. */
-  private static void words(Results in) {
+  private static void words(ResultReader in) {
     in.skipArray(4);
   }
 
-  private static void wordsAfter(Results in, int bytes) {
+  private static void wordsAfter(ResultReader in, int bytes) {
     in.skip(bytes);
     words(in);
   }
 
-  private static void opaqueAfter(Results in, int bytes) {
+  private static void opaqueAfter(ResultReader in, int bytes) {
     in.skip(bytes);
     in.skipOpaque();
   }
 
-  private static void each(Results in, Consumer<Results> element) {
+  private static void each(ResultReader in, Consumer<ResultReader> element) {
     for (int left = in.word(); left != 0 && in.hasMore(); left--) {
       element.accept(in);
     }

@@ -6,23 +6,23 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known of a call or a reply apart from its bytes, as a view valid in its handler. */
 public sealed class Rpc permits RpcMessage, IncompleteRpc {
-  private @Nullable Pending message;
+  private @Nullable PendingRpc message;
   private long frame;
   private long timeNs;
 
   Rpc() {}
 
-  final void wrap(Pending message) {
+  final void wrap(PendingRpc message) {
     this.message = message;
     frame = message.frame;
     timeNs = message.timeNs;
   }
 
   /** Takes note of a READ or WRITE that belongs to the message. */
-  final void include(Piece piece) {
-    if (piece.frame > frame) {
-      frame = piece.frame;
-      timeNs = piece.timeNs;
+  final void include(Transfer transfer) {
+    if (transfer.frame > frame) {
+      frame = transfer.frame;
+      timeNs = transfer.timeNs;
     }
   }
 
@@ -117,7 +117,7 @@ public sealed class Rpc permits RpcMessage, IncompleteRpc {
     return appendTo(new StringBuilder()).toString();
   }
 
-  private Pending message() {
+  private PendingRpc message() {
     if (message == null || message.arrival == 0) {
       throw new IllegalStateException("an RPC is valid only until its handler returns");
     }

@@ -26,12 +26,12 @@ import java.util.concurrent.TimeUnit;
 public final class RpcTracker implements PacketHandler {
   private final TransportTracker transport;
   private final RpcCounters counters = new RpcCounters();
-  private final Holdings holdings;
+  private final Backlog backlog;
 
   private RpcTracker(Builder settings, TransportTracker transport) {
     this.transport = transport;
-    holdings = new Holdings(settings.maxBytes, settings.maxAgeNs);
-    transport.addListener(new Intake(settings, holdings, counters));
+    backlog = new Backlog(settings.maxBytes, settings.maxAgeNs);
+    transport.addListener(new Dispatcher(settings, backlog, counters));
   }
 
   /** Creates a tracker with the default settings, and its own transport and CM trackers. */
@@ -62,15 +62,15 @@ public final class RpcTracker implements PacketHandler {
 
   /** Returns the bytes that count towards {@link Builder#maxBytes}. */
   public long heldBytes() {
-    return holdings.bytes();
+    return backlog.bytes();
   }
 
-  /** Prints the state, as in {@code waiting=2 pieces=1 heldBytes=6016 calls=40 ...}. */
+  /** Prints the state, as in {@code waiting=2 transfers=1 heldBytes=6016 calls=40 ...}. */
   @Override
   public String toString() {
-    int pieces = holdings.pieces.size() + holdings.unproven.size();
-    return "waiting=%d pieces=%d heldBytes=%d %s"
-        .formatted(holdings.messages.size(), pieces, heldBytes(), counters);
+    int transfers = backlog.transfers.size() + backlog.unproven.size();
+    return "waiting=%d transfers=%d heldBytes=%d %s"
+        .formatted(backlog.messages.size(), transfers, heldBytes(), counters);
   }
 
   /** The settings of a tracker. Every limit is on by default. */

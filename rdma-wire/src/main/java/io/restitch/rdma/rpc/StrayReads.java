@@ -28,13 +28,13 @@ final class StrayReads {
     }
   }
 
-  private final Index<Piece> byPsn = new Index<>();
+  private final ChainIndex<Transfer> byPsn = new ChainIndex<>();
   private final ArrayList<Request> recent = new ArrayList<>();
   private int oldest;
 
   /** Makes data wait for its request. */
-  void add(Piece piece) {
-    byPsn.open(piece.direction.flow.pathId(), piece.psn).append(piece.byHandle);
+  void add(Transfer transfer) {
+    byPsn.open(transfer.direction.flow.pathId(), transfer.psn).append(transfer.byHandle);
   }
 
   /** Remembers a request, in place of the oldest. */
@@ -52,13 +52,13 @@ final class StrayReads {
   }
 
   /** Returns a request for memory that a call has offered, unless several differ on which. */
-  @Nullable Request requestOf(Piece piece, MemoryUse offered) {
+  @Nullable Request requestOf(Transfer transfer, OfferedMemory offered) {
     Request match = null;
     for (int i = 0; i < recent.size(); i++) {
       Request request = recent.get(i);
-      if (request.psn == piece.psn
-          && fits(request.flow, request.length, piece)
-          && offered.includes(piece.direction, request.handle, request.address)) {
+      if (request.psn == transfer.psn
+          && fits(request.flow, request.length, transfer)
+          && offered.includes(transfer.direction, request.handle, request.address)) {
         if (match != null && (match.handle != request.handle || match.address != request.address)) {
           return null;
         }
@@ -69,12 +69,12 @@ final class StrayReads {
   }
 
   /** Returns the data that answers a request, unless there is none or it might be another's. */
-  @Nullable Piece take(Flow requester, int psn, long length) {
-    Chain<Piece> chain = byPsn.find(requester.reversePathId(), psn);
+  @Nullable Transfer take(Flow requester, int psn, long length) {
+    Chain<Transfer> chain = byPsn.find(requester.reversePathId(), psn);
     if (chain == null || chain.size() > MAX_CANDIDATES) {
       return null;
     }
-    Piece match = null;
+    Transfer match = null;
     for (var link = chain.first(); link != null; link = link.next()) {
       if (fits(requester, length, link.member)) {
         if (match != null) {
@@ -89,10 +89,10 @@ final class StrayReads {
     return match;
   }
 
-  private static boolean fits(Flow requester, long length, Piece piece) {
-    Flow responder = piece.direction.flow;
+  private static boolean fits(Flow requester, long length, Transfer transfer) {
+    Flow responder = transfer.direction.flow;
     boolean unpaired = requester.reverse() == null && responder.reverse() == null;
-    return piece.wireLength == length
+    return transfer.wireLength == length
         && requester.reversePathId() == responder.pathId()
         && (unpaired || requester.reverse() == responder);
   }

@@ -163,7 +163,7 @@ class NfsBindingTest {
   }
 
   static List<Integer> places(int version, int procedure, byte[] reply, int... chunkLengths) {
-    var results = new Results();
+    var results = new ResultReader();
     var lengths = new IntArrayList();
     Arrays.stream(chunkLengths).forEach(lengths::addInt);
     if (results.wrap(MemorySegment.ofArray(reply), 0, reply.length, lengths)) {

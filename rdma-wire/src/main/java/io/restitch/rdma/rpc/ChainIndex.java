@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Keys are compared in full, under a hash seeded so that chosen words cannot slow it. A chain
  * leaves the index with its last member.
  */
-final class Index<T> {
+final class ChainIndex<T> {
   private final Object2ObjectHashMap<Keyed, Keyed> chains = new Object2ObjectHashMap<>();
   private final ArrayDeque<Keyed> spares = new ArrayDeque<>();
   private final long seed = ThreadLocalRandom.current().nextLong() | 1;
@@ -48,14 +48,14 @@ final class Index<T> {
     @Override
     void onEmpty() {
       chains.remove(this);
-      if (spares.size() < Holdings.MAX_SPARES) {
+      if (spares.size() < Backlog.MAX_SPARES) {
         spares.addLast(this);
       }
     }
 
     @Override
     public boolean equals(Object other) {
-      return other instanceof Index<?>.Keyed that && scope == that.scope && word == that.word;
+      return other instanceof ChainIndex<?>.Keyed that && scope == that.scope && word == that.word;
     }
 
     @Override

@@ -10,39 +10,39 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a tracker holds, oldest first, and what it costs. */
-final class Holdings {
+final class Backlog {
   /** How many objects of each kind are kept for reuse. */
   static final int MAX_SPARES = 4096;
 
   // Estimates of the heap that an object takes, with its links and index entries.
   private static final int PENDING_BYTES = 512;
-  private static final int PIECE_BYTES = 384;
+  private static final int TRANSFER_BYTES = 384;
 
   /** How many arrivals stale a busy direction's place in its list may be. */
   private static final int RELIST_INTERVAL = 64;
 
   final Chain<Direction> directions = new Chain<>();
-  final Chain<Pending> messages = new Chain<>();
-  final Chain<Piece> pieces = new Chain<>();
+  final Chain<PendingRpc> messages = new Chain<>();
+  final Chain<Transfer> transfers = new Chain<>();
 
-  /** The pieces of directions that have not shown yet whether they carry RPC. */
-  final Chain<Piece> unproven = new Chain<>();
+  /** The transfers of directions that have not shown yet whether they carry RPC. */
+  final Chain<Transfer> unproven = new Chain<>();
 
-  final Buffers buffers;
+  final BufferPool buffers;
 
   private final Long2ObjectHashMap<Direction> byFlow = new Long2ObjectHashMap<>();
   private final Long2LongCounterMap rpcByHostPair = new Long2LongCounterMap(0);
-  private final ArrayDeque<Pending> spareMessages = new ArrayDeque<>();
-  private final ArrayDeque<Piece> sparePieces = new ArrayDeque<>();
+  private final ArrayDeque<PendingRpc> spareMessages = new ArrayDeque<>();
+  private final ArrayDeque<Transfer> spareTransfers = new ArrayDeque<>();
   private final long maxAgeNs;
   private long nowNs = Long.MIN_VALUE;
   private long arrivals;
   private long bytes;
   private long unprovenBytes;
 
-  Holdings(long maxBytes, long maxAgeNs) {
+  Backlog(long maxBytes, long maxAgeNs) {
     this.maxAgeNs = maxAgeNs;
-    buffers = new Buffers(maxBytes);
+    buffers = new BufferPool(maxBytes);
   }
 
   long bytes() {
@@ -105,33 +105,33 @@ final class Holdings {
             && rpcByHostPair.containsKey(direction.flow.hostPairId());
   }
 
-  Pending addMessage(Direction direction, TransportMessage send) {
-    Pending message = spareMessages.isEmpty() ? new Pending(direction) : spareMessages.removeLast();
+  PendingRpc addMessage(Direction direction, TransportMessage send) {
+    PendingRpc message = spareMessages.isEmpty() ? new PendingRpc(direction) : spareMessages.removeLast();
     message.direction = direction;
     add(message, send, PENDING_BYTES);
     return message;
   }
 
-  Piece addPiece(Direction direction, TransportMessage data, boolean proven) {
-    Piece piece = sparePieces.isEmpty() ? new Piece(direction) : sparePieces.removeLast();
-    piece.direction = direction;
-    add(piece, data, PIECE_BYTES);
-    // A piece may come before its message, which is to find it still here when it ages out.
-    piece.deadlineNs = Deadlines.after(piece.deadlineNs, maxAgeNs);
-    (proven ? pieces : unproven).append(piece.byAge);
-    unprovenBytes += proven ? 0 : PIECE_BYTES + piece.length;
-    direction.pieces.append(piece.byDirection);
-    return piece;
+  Transfer addTransfer(Direction direction, TransportMessage data, boolean proven) {
+    Transfer transfer = spareTransfers.isEmpty() ? new Transfer(direction) : spareTransfers.removeLast();
+    transfer.direction = direction;
+    add(transfer, data, TRANSFER_BYTES);
+    // A transfer may come before its message, which is to find it still here when it ages out.
+    transfer.deadlineNs = Deadlines.after(transfer.deadlineNs, maxAgeNs);
+    (proven ? transfers : unproven).append(transfer.byAge);
+    unprovenBytes += proven ? 0 : TRANSFER_BYTES + transfer.length;
+    direction.transfers.append(transfer.byDirection);
+    return transfer;
   }
 
-  /** Counts a piece with the others, now that its direction is known to carry RPC. */
-  void prove(Piece piece) {
-    leaveProbation(piece);
-    pieces.append(piece.byAge);
+  /** Counts a transfer with the others, now that its direction is known to carry RPC. */
+  void prove(Transfer transfer) {
+    leaveProbation(transfer);
+    transfers.append(transfer.byAge);
   }
 
   /** Lists a message that is still needed. Most replies are not, and so never join a list. */
-  void keepMessage(Pending message) {
+  void keepMessage(PendingRpc message) {
     if (message.arrival != 0) {
       messages.append(message.byAge);
       message.direction.messages.append(message.byDirection);
@@ -140,7 +140,7 @@ final class Holdings {
   }
 
   /** Copies the bytes of something that is still needed, as its handler is about to return. */
-  void keep(Held held) {
+  void keep(HeldMessage held) {
     if (held.arrival != 0 && held.buffer != MemorySegment.NULL) {
       MemorySegment copy = buffers.take(held.length);
       MemorySegment.copy(held.buffer, held.offset, copy, 0, held.length);
@@ -151,7 +151,7 @@ final class Holdings {
     }
   }
 
-  void releaseBytes(Held held) {
+  void releaseBytes(HeldMessage held) {
     if (held.ownsBuffer) {
       bytes -= held.buffer.byteSize();
       buffers.give(held.buffer);
@@ -160,7 +160,7 @@ final class Holdings {
     held.buffer = MemorySegment.NULL;
   }
 
-  void release(Pending message) {
+  void release(PendingRpc message) {
     message.byAge.unlink();
     message.byDirection.unlink();
     message.byXid.unlink();
@@ -168,13 +168,13 @@ final class Holdings {
     release(message, PENDING_BYTES, spareMessages);
   }
 
-  void release(Piece piece) {
-    leaveProbation(piece);
-    piece.byAge.unlink();
-    piece.byHandle.unlink();
-    piece.byDirection.unlink();
-    piece.claimant = null;
-    release(piece, PIECE_BYTES, sparePieces);
+  void release(Transfer transfer) {
+    leaveProbation(transfer);
+    transfer.byAge.unlink();
+    transfer.byHandle.unlink();
+    transfer.byDirection.unlink();
+    transfer.claimant = null;
+    release(transfer, TRANSFER_BYTES, spareTransfers);
   }
 
   /** Forgets an empty direction. Messages of the opposite one may still consult its PSNs. */
@@ -188,7 +188,7 @@ final class Holdings {
     }
   }
 
-  private <T extends Held> void release(T held, int objectBytes, ArrayDeque<T> spares) {
+  private <T extends HeldMessage> void release(T held, int objectBytes, ArrayDeque<T> spares) {
     releaseBytes(held);
     held.arrival = 0;
     bytes -= objectBytes;
@@ -212,14 +212,14 @@ final class Holdings {
     return direction;
   }
 
-  private void add(Held held, TransportMessage message, int objectBytes) {
+  private void add(HeldMessage held, TransportMessage message, int objectBytes) {
     held.borrow(message);
     held.arrival = ++arrivals;
     held.deadlineNs = Deadlines.after(nowNs, maxAgeNs);
     bytes += objectBytes;
   }
 
-  private void leaveProbation(Piece piece) {
-    unprovenBytes -= piece.byAge.isIn(unproven) ? PIECE_BYTES + piece.length : 0;
+  private void leaveProbation(Transfer transfer) {
+    unprovenBytes -= transfer.byAge.isIn(unproven) ? TRANSFER_BYTES + transfer.length : 0;
   }
 }

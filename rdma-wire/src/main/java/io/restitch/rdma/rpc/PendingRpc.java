@@ -3,15 +3,15 @@ package io.restitch.rdma.rpc;
 import org.jspecify.annotations.Nullable;
 
 /** The SEND of a call, reply or error, until it is delivered and, for a call, answered. */
-final class Pending extends Held {
-  final Chain.Link<Pending> byAge = new Chain.Link<>(this);
-  final Chain.Link<Pending> byDirection = new Chain.Link<>(this);
+final class PendingRpc extends HeldMessage {
+  final Chain.Link<PendingRpc> byAge = new Chain.Link<>(this);
+  final Chain.Link<PendingRpc> byDirection = new Chain.Link<>(this);
 
   /** Linked while the other half of the exchange is looked for. */
-  final Chain.Link<Pending> byXid = new Chain.Link<>(this);
+  final Chain.Link<PendingRpc> byXid = new Chain.Link<>(this);
 
   /** Linked while it waits for a segment's bytes, or for a gap in the PSNs to close. */
-  final Chain.Link<Pending> waiting = new Chain.Link<>(this);
+  final Chain.Link<PendingRpc> waiting = new Chain.Link<>(this);
 
   Direction direction;
   boolean isCall;
@@ -27,7 +27,7 @@ final class Pending extends Held {
   long replyEcho;
 
   // The call's fields, which a reply gets when it is paired.
-  final Procedure procedure = new Procedure();
+  final CallHeader procedure = new CallHeader();
   @Nullable Direction caller;
   long callPsn;
   long callArrival;
@@ -41,7 +41,7 @@ final class Pending extends Held {
   boolean perhapsAnswered;
 
   /** Links a long call that lacks its bytes and the reply that waits for its procedure. */
-  @Nullable Pending partner;
+  @Nullable PendingRpc partner;
 
   // The addresses that its chunks span, and whether another unfinished exchange uses any of them.
   long lowAddress;
@@ -56,10 +56,10 @@ final class Pending extends Held {
   long wantedBytes;
   int falseAlarms;
 
-  /** The PSN of its first piece, while it waits for the gap between that and the reply to close. */
-  long firstPiecePsn;
+  /** The PSN of its first transfer, while it waits for the gap between that and the reply to close. */
+  long firstTransferPsn;
 
-  Pending(Direction direction) {
+  PendingRpc(Direction direction) {
     this.direction = direction;
   }
 
@@ -87,7 +87,7 @@ final class Pending extends Held {
     falseAlarms = 0;
   }
 
-  /** Returns the direction of the reply if it is known, and whose PSNs the pieces have. */
+  /** Returns the direction of the reply if it is known, and whose PSNs the transfers have. */
   @Nullable Direction fence() {
     return !isCall || replier == direction.peer() ? replier : null;
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The memory that one message's bytes are in: a body, inline or in a chunk, and the data chunks
  * that go into it. For a call those are its read chunks, and for a reply its write chunks.
  */
-final class Plan {
+final class ChunkLayout {
   static final int MAX_SEGMENTS = 4096;
 
   final RpcHeader header = new RpcHeader();
@@ -32,12 +32,12 @@ final class Plan {
   private long restoredLength;
   private @Nullable RpcDropReason fault;
 
-  Plan(long maxBytes) {
+  ChunkLayout(long maxBytes) {
     this.maxBytes = maxBytes;
   }
 
-  /** Plans the message whose header this plan's view is on. */
-  void wrap(Pending message) {
+  /** Plans the message whose header this layout's view is on. */
+  void wrap(PendingRpc message) {
     chunkLengths.clear();
     readPlaces.clear();
     handles.clear();
@@ -48,9 +48,9 @@ final class Plan {
     bodyLength = (long) message.wireLength - header.encodedLength();
     restoredLength = 0;
     if (message.isCall) {
-      planCall();
+      layOutCall();
     } else {
-      planReply();
+      layOutReply();
     }
     restoredLength += bodyLength;
     if (restoredLength > maxBytes || handles.size() > MAX_SEGMENTS) {
@@ -96,7 +96,7 @@ final class Plan {
     return lengths.getLong(segment);
   }
 
-  private void planReply() {
+  private void layOutReply() {
     if (isLong()) {
       bodyLength = addAll(header.replyChunk());
     }
@@ -106,7 +106,7 @@ final class Plan {
     }
   }
 
-  private void planCall() {
+  private void layOutCall() {
     Segments reads = header.readList();
     sortByPosition(reads);
     long lastPlace = 0;

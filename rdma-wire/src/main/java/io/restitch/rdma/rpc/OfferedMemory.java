@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It remembers the span of addresses used lately under each key, in a table of fixed size. Linux
  * puts the XID in the upper half of an address, so that half counts as part of the key.
  */
-final class MemoryUse {
+final class OfferedMemory {
   private static final int SLOTS = 4096;
   private static final int MAX_RIVALS = 64;
 
@@ -20,7 +20,7 @@ final class MemoryUse {
   // For each slot: a key, then the start and end of its span. Made with the first chunk.
   private long[] table = {};
 
-  void record(Pending message, RpcHeader header) {
+  void record(PendingRpc message, RpcHeader header) {
     if (header.encodedLength() <= RpcHeader.CHUNKLESS_LENGTH) {
       return;
     }
@@ -58,7 +58,7 @@ final class MemoryUse {
     return 3 * Hashing.hash(key, SLOTS - 1);
   }
 
-  private boolean visit(Pending message, RpcHeader header, boolean store) {
+  private boolean visit(PendingRpc message, RpcHeader header, boolean store) {
     boolean reused = visit(message, header.readList(), store);
     for (int chunk = 0; chunk < header.writeChunks(); chunk++) {
       reused |= visit(message, header.writeChunk(chunk), store);
@@ -66,7 +66,7 @@ final class MemoryUse {
     return visit(message, header.replyChunk(), store) || reused;
   }
 
-  private boolean visit(Pending message, Segments segments, boolean store) {
+  private boolean visit(PendingRpc message, Segments segments, boolean store) {
     boolean reused = false;
     for (int i = 0; i < segments.count(); i++) {
       long start = segments.offset(i);
@@ -90,10 +90,10 @@ final class MemoryUse {
   }
 
   /** Marks a new call and the unfinished exchanges that it has addresses in common with. */
-  private static void markRivals(Pending call, @Nullable Direction direction) {
+  private static void markRivals(PendingRpc call, @Nullable Direction direction) {
     var link = direction == null ? null : direction.messages.last();
     for (int left = MAX_RIVALS; link != null && left > 0; link = link.previous(), left--) {
-      Pending other = link.member;
+      PendingRpc other = link.member;
       if (!(other.settled && other.perhapsAnswered)
           && other.lowAddress < call.highAddress
           && call.lowAddress < other.highAddress) {

@@ -9,22 +9,22 @@ import org.jspecify.annotations.Nullable;
  * <p>XIDs are unique only for one caller on one connection. Until the transport has paired two
  * directions, a message is filed under its hosts, and matches only if it alone fits.
  */
-final class Pairing {
+final class XidMatcher {
   /** How many messages with one XID between two hosts are told apart. */
   private static final int MAX_CANDIDATES = 256;
 
-  private final Index<Pending> calls = new Index<>();
-  private final Index<Pending> replies = new Index<>();
+  private final ChainIndex<PendingRpc> calls = new ChainIndex<>();
+  private final ChainIndex<PendingRpc> replies = new ChainIndex<>();
 
-  private @Nullable Pending match;
+  private @Nullable PendingRpc match;
   private boolean ambiguous;
   private boolean agreed;
 
   /** Returns the other half if it has come, or files the message to wait for it. */
-  @Nullable Pending pair(Pending message) {
+  @Nullable PendingRpc pair(PendingRpc message) {
     Flow flow = message.direction.flow;
     Flow reverse = message.direction.lastReverse;
-    Index<Pending> others = message.isCall ? replies : calls;
+    ChainIndex<PendingRpc> others = message.isCall ? replies : calls;
     match = null;
     ambiguous = false;
     agreed = true;
@@ -34,7 +34,7 @@ final class Pairing {
     if (match == null) {
       search(others.find(~flow.reversePathId(), message.xid), message);
     }
-    Pending other = match;
+    PendingRpc other = match;
     if (other != null && !ambiguous) {
       other.byXid.unlink();
       link(message.isCall ? message : other, message.isCall ? other : message);
@@ -52,10 +52,10 @@ final class Pairing {
     return null;
   }
 
-  private void search(@Nullable Chain<Pending> chain, Pending message) {
+  private void search(@Nullable Chain<PendingRpc> chain, PendingRpc message) {
     var link = chain == null ? null : chain.last();
     for (int left = MAX_CANDIDATES; link != null; link = link.previous()) {
-      Pending other = link.member;
+      PendingRpc other = link.member;
       if (left-- == 0) {
         ambiguous |= message.direction.flow.reverse() == null;
         agreed = false;
@@ -64,7 +64,7 @@ final class Pairing {
       if (!fits(message.isCall ? message : other, message.isCall ? other : message)) {
         continue;
       }
-      Pending first = match;
+      PendingRpc first = match;
       if (first == null) {
         match = other; // on one connection, the latest message with an XID is the live one
       } else if (first.direction != other.direction) {
@@ -76,7 +76,7 @@ final class Pairing {
     }
   }
 
-  private static boolean fits(Pending call, Pending reply) {
+  private static boolean fits(PendingRpc call, PendingRpc reply) {
     Flow replier = call.direction.flow.reverse();
     Flow caller = reply.direction.flow.reverse();
     if (call.direction == reply.direction
@@ -89,7 +89,7 @@ final class Pairing {
         && (reply.replyEcho == 0 || reply.replyEcho == call.replyEcho);
   }
 
-  private static void link(Pending call, Pending reply) {
+  private static void link(PendingRpc call, PendingRpc reply) {
     call.replier = reply.direction;
     call.replyPsn = reply.replyPsn;
     reply.procedure.set(call.procedure);

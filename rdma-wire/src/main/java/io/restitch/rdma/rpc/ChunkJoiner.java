@@ -5,21 +5,21 @@ import java.lang.foreign.MemorySegment;
 import org.agrona.collections.IntArrayList;
 
 /**
- * Joins a message's body and chunks, once a survey has found every byte.
+ * Joins a message's body and chunks, once a finder has found every byte.
  *
  * <p>The result is built from its start, and stops growing at the first byte that a snap length cut
  * off.
  */
-final class Restorer {
+final class ChunkJoiner {
   private static final MemorySegment PADDING = MemorySegment.ofArray(new byte[3]);
 
   private final OffsetAssembler assembler =
       new OffsetAssembler(OffsetAssembler.Overlap.FIRST_WINS, 1 << 24);
-  private final Results results = new Results();
+  private final ResultReader results = new ResultReader();
   private final Binding binding;
-  private final Buffers buffers;
-  private final Plan plan;
-  private final Survey survey;
+  private final BufferPool buffers;
+  private final ChunkLayout layout;
+  private final TransferFinder finder;
 
   private MemorySegment longBody = MemorySegment.NULL;
   private MemorySegment whole = MemorySegment.NULL;
@@ -27,25 +27,25 @@ final class Restorer {
   private int written;
   private boolean cut;
 
-  /** The survey went from the last segment to the first, so its finds are taken from the end. */
+  /** The finder went from the last segment to the first, so its finds are taken from the end. */
   private int findsLeft;
 
-  Restorer(Binding binding, Buffers buffers, Plan plan, Survey survey) {
+  ChunkJoiner(Binding binding, BufferPool buffers, ChunkLayout layout, TransferFinder finder) {
     this.binding = binding;
     this.buffers = buffers;
-    this.plan = plan;
-    this.survey = survey;
+    this.layout = layout;
+    this.finder = finder;
   }
 
   /** Aims a view at the restored message, or returns false if its body is not that message's. */
-  boolean restore(Pending message, RpcMessage view) {
+  boolean restore(PendingRpc message, RpcMessage view) {
     MemorySegment body = message.buffer;
-    long offset = message.offset + plan.header.encodedLength();
-    int length = message.length - plan.header.encodedLength();
-    findsLeft = survey.pieces.size();
-    if (plan.isLong()) {
-      longBody = start(Math.min(plan.bodyLength(), bytesFound()));
-      appendSegments(0, plan.firstSegment(0));
+    long offset = message.offset + layout.header.encodedLength();
+    int length = message.length - layout.header.encodedLength();
+    findsLeft = finder.transfers.size();
+    if (layout.isLong()) {
+      longBody = start(Math.min(layout.bodyLength(), bytesFound()));
+      appendSegments(0, layout.firstSegment(0));
       body = longBody;
       offset = 0;
       length = written;
@@ -53,11 +53,11 @@ final class Restorer {
         return false;
       }
     }
-    view.wrapBytes(body, offset, length, (int) plan.restoredLength(), length < plan.bodyLength());
-    if (plan.firstSegment(0) < plan.segments()) {
-      whole = start(Math.min(plan.restoredLength(), length + bytesFound() + 3L * chunks()));
+    view.wrapBytes(body, offset, length, (int) layout.restoredLength(), length < layout.bodyLength());
+    if (layout.firstSegment(0) < layout.segments()) {
+      whole = start(Math.min(layout.restoredLength(), length + bytesFound() + 3L * chunks()));
       if (message.isCall) {
-        join(body, offset, length, plan.readPlaces, view);
+        join(body, offset, length, layout.readPlaces, view);
       } else if (placeResults(message.procedure, body, offset, length)) {
         join(body, offset, length, results.places(), view);
       } else {
@@ -80,14 +80,14 @@ final class Restorer {
   }
 
   /** Tells whether every chunk has a place, or lies beyond a cut in the body. */
-  private boolean placeResults(Procedure procedure, MemorySegment body, long offset, int length) {
+  private boolean placeResults(CallHeader procedure, MemorySegment body, long offset, int length) {
     if (!procedure.known || procedure.sealed) {
       return false;
     }
-    if (results.wrap(body, offset, length, plan.chunkLengths)) {
+    if (results.wrap(body, offset, length, layout.chunkLengths)) {
       binding.walk(procedure.program, procedure.version, procedure.number, results);
     }
-    return results.placedAll() || (length < plan.bodyLength() && results.ranOut());
+    return results.placedAll() || (length < layout.bodyLength() && results.ranOut());
   }
 
   private void join(
@@ -96,20 +96,20 @@ final class Restorer {
     for (int chunk = 0; chunk < places.size() && places.getInt(chunk) <= length; chunk++) {
       append(body, offset + from, places.getInt(chunk) - from);
       from = places.getInt(chunk);
-      appendSegments(plan.firstSegment(chunk), plan.firstSegment(chunk + 1));
-      append(PADDING, 0, -plan.chunkLengths.getInt(chunk) & 3);
+      appendSegments(layout.firstSegment(chunk), layout.firstSegment(chunk + 1));
+      append(PADDING, 0, -layout.chunkLengths.getInt(chunk) & 3);
     }
     append(body, offset + from, length - from);
-    view.wrapBytes(whole, 0, written, (int) plan.restoredLength(), written < plan.restoredLength());
+    view.wrapBytes(whole, 0, written, (int) layout.restoredLength(), written < layout.restoredLength());
   }
 
   private void keepApart(MemorySegment body, long offset, int length, RpcMessage view) {
     append(body, offset, length);
-    view.wrapBytes(whole, 0, length, (int) plan.restoredLength(), length < plan.bodyLength());
+    view.wrapBytes(whole, 0, length, (int) layout.restoredLength(), length < layout.bodyLength());
     for (int chunk = 0; chunk < chunks(); chunk++) {
       int start = written;
       cut = false;
-      appendSegments(plan.firstSegment(chunk), plan.firstSegment(chunk + 1));
+      appendSegments(layout.firstSegment(chunk), layout.firstSegment(chunk + 1));
       view.addLooseChunk(start, written - start, cut);
     }
   }
@@ -131,11 +131,11 @@ final class Restorer {
   private void appendSegments(int first, int end) {
     for (int segment = first; segment < end; segment++) {
       int endFind = findsLeft;
-      while (findsLeft > 0 && survey.segments.getInt(findsLeft - 1) == segment) {
+      while (findsLeft > 0 && finder.segments.getInt(findsLeft - 1) == segment) {
         findsLeft--;
       }
       if (!cut) {
-        appendSegment(plan.address(segment), plan.length(segment), findsLeft, endFind);
+        appendSegment(layout.address(segment), layout.length(segment), findsLeft, endFind);
       }
     }
   }
@@ -143,34 +143,34 @@ final class Restorer {
   private void appendSegment(long address, long length, int firstFind, int endFind) {
     long intact = length;
     for (int i = firstFind; i < endFind; i++) {
-      Piece piece = survey.pieces.get(i);
-      if (piece.length < piece.wireLength) {
-        intact = Math.clamp(piece.address - address + piece.length, 0, intact);
+      Transfer transfer = finder.transfers.get(i);
+      if (transfer.length < transfer.wireLength) {
+        intact = Math.clamp(transfer.address - address + transfer.length, 0, intact);
       }
     }
     assembler.wrap(target, written, (int) intact);
     for (int i = firstFind; i < endFind; i++) {
-      Piece piece = survey.pieces.get(i);
-      long start = piece.startIn(address, intact);
-      int count = (int) (piece.endIn(address, intact) - start);
+      Transfer transfer = finder.transfers.get(i);
+      long start = transfer.startIn(address, intact);
+      int count = (int) (transfer.endIn(address, intact) - start);
       if (count > 0) {
-        assembler.place(start, piece.buffer, piece.offset + address + start - piece.address, count);
+        assembler.place(start, transfer.buffer, transfer.offset + address + start - transfer.address, count);
       }
     }
     written += (int) intact;
     cut = intact < length;
   }
 
-  /** Returns at least as many bytes as the pieces can give. */
+  /** Returns at least as many bytes as the transfers can give. */
   private long bytesFound() {
     long bytes = 0;
-    for (int i = 0; i < survey.pieces.size(); i++) {
-      bytes += survey.pieces.get(i).length;
+    for (int i = 0; i < finder.transfers.size(); i++) {
+      bytes += finder.transfers.get(i).length;
     }
     return bytes;
   }
 
   private int chunks() {
-    return plan.chunkLengths.size();
+    return layout.chunkLengths.size();
   }
 }

@@ -5,14 +5,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 
 /** Heap buffers in power-of-two sizes, with a bounded number of bytes kept for reuse. */
-final class Buffers {
+final class BufferPool {
   private static final int MIN_BYTES = 64;
 
   private final ArrayList<ArrayDeque<MemorySegment>> spares = new ArrayList<>();
   private final long maxSpareBytes;
   private long spareBytes;
 
-  Buffers(long maxSpareBytes) {
+  BufferPool(long maxSpareBytes) {
     this.maxSpareBytes = maxSpareBytes;
   }
 

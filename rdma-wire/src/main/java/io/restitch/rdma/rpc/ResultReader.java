@@ -12,7 +12,7 @@ import org.agrona.collections.IntArrayList;
  * {@link #hasMore()} is false, words read as 0 and the other steps do nothing. A loop over a count
  * from the reply must test {@code hasMore()}, as the count may be anything.
  */
-public final class Results {
+public final class ResultReader {
   private static final int ACCEPTED = 0;
   private static final int SUCCESS = 0;
 
@@ -25,7 +25,7 @@ public final class Results {
   private int chunksWanted;
   private boolean stopped;
 
-  Results() {}
+  ResultReader() {}
 
   /**
    * Aims at the results of the RPC reply in a range, and tells whether it has any.

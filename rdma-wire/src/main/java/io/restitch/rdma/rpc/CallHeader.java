@@ -4,7 +4,7 @@ import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 
 /** What a call asks for, from its RPC header (RFC 5531). */
-final class Procedure {
+final class CallHeader {
   private static final int RPCSEC_GSS = 6;
   private static final int GSS_SERVICE_NONE = 1;
 
@@ -30,7 +30,7 @@ final class Procedure {
     }
   }
 
-  void set(Procedure other) {
+  void set(CallHeader other) {
     known = other.known;
     program = other.program;
     version = other.version;
@@ -38,7 +38,7 @@ final class Procedure {
     sealed = other.sealed;
   }
 
-  boolean agreesWith(Procedure other) {
+  boolean agreesWith(CallHeader other) {
     return known
         && other.known
         && program == other.program

@@ -4,7 +4,7 @@ import io.restitch.rdma.transport.TransportMessage;
 import java.lang.foreign.MemorySegment;
 
 /** A transport message that the tracker knows of. Its bytes are borrowed until it must wait. */
-abstract sealed class Held permits Pending, Piece {
+abstract sealed class HeldMessage permits PendingRpc, Transfer {
   /** Its place among all messages, in the order that they came; 0 once it is released. */
   long arrival;
 

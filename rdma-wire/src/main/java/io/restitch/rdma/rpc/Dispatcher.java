@@ -9,25 +9,25 @@ import io.restitch.rdma.transport.TransportListener;
 import io.restitch.rdma.transport.TransportMessage;
 import io.restitch.sequencing.SerialSpace;
 
-/** Sorts the transport's messages into RPC SENDs, pieces of chunks and everything else. */
-final class Intake implements TransportListener {
+/** Sorts the transport's messages into RPC SENDs, transfers of chunks and everything else. */
+final class Dispatcher implements TransportListener {
   private static final int LARGEST_MTU = 4096;
 
   private final RpcHandler handler;
-  private final Holdings holdings;
+  private final Backlog backlog;
   private final Delivery delivery;
   private final Eviction eviction;
   private final RpcCounters counters;
-  private final Pairing pairing = new Pairing();
+  private final XidMatcher xids = new XidMatcher();
   private final StrayReads strayReads = new StrayReads();
-  private final MemoryUse memoryUse = new MemoryUse();
+  private final OfferedMemory offeredMemory = new OfferedMemory();
 
-  Intake(RpcTracker.Builder settings, Holdings holdings, RpcCounters counters) {
-    this.holdings = holdings;
+  Dispatcher(RpcTracker.Builder settings, Backlog backlog, RpcCounters counters) {
+    this.backlog = backlog;
     this.counters = counters;
     handler = settings.handler;
-    delivery = new Delivery(settings, holdings, counters);
-    eviction = new Eviction(settings.maxBytes, holdings, delivery);
+    delivery = new Delivery(settings, backlog, counters);
+    eviction = new Eviction(settings.maxBytes, backlog, delivery);
   }
 
   @Override
@@ -51,20 +51,20 @@ final class Intake implements TransportListener {
   @Override
   public void onReadRequest(Flow flow, Packet request) {
     long length = request.reth().dmaLength();
-    Piece early = strayReads.take(flow, request.psn(), length);
+    Transfer early = strayReads.take(flow, request.psn(), length);
     if (flow.reverse() == null) {
       strayReads.add(flow, request);
     }
-    if (early == null && holdings.find(flow) == null) {
+    if (early == null && backlog.find(flow) == null) {
       return;
     }
-    Direction server = holdings.open(flow);
+    Direction server = backlog.open(flow);
     if (early == null) {
       int mtu = flow.mtu() == 0 ? LARGEST_MTU : flow.mtu();
       record(server, request.psn(), Math.clamp((length + mtu - 1) / mtu, 1, 1 << 23), false);
     } else {
       record(server, early.psn, early.psnCount, true);
-      onPiece(early, true, request.reth().rkey(), request.reth().va());
+      onTransfer(early, true, request.reth().rkey(), request.reth().va());
     }
     delivery.onRequest(server);
     eviction.trim();
@@ -72,17 +72,17 @@ final class Intake implements TransportListener {
 
   @Override
   public void onRestart(Flow flow) {
-    Direction old = holdings.find(flow);
+    Direction old = backlog.find(flow);
     if (old != null) {
       eviction.end(old, RpcDropReason.RESTARTED);
-      Direction fresh = holdings.open(flow);
+      Direction fresh = backlog.open(flow);
       fresh.lastReverse = fresh.lastReverse == null ? old.lastReverse : fresh.lastReverse;
     }
   }
 
   @Override
   public void onDisconnect(Flow flow) {
-    Direction direction = holdings.find(flow);
+    Direction direction = backlog.find(flow);
     if (direction != null) {
       direction.disconnected = true;
     }
@@ -90,7 +90,7 @@ final class Intake implements TransportListener {
 
   @Override
   public void onFlowEnd(Flow flow, boolean evicted) {
-    Direction direction = holdings.find(flow);
+    Direction direction = backlog.find(flow);
     if (direction != null) {
       eviction.end(direction, evicted ? RpcDropReason.FLOW_LIMIT : RpcDropReason.CLOSED);
     }
@@ -104,22 +104,22 @@ final class Intake implements TransportListener {
   // Long enough that the JIT compiles it on its own. Inlined into the transport's call chain, its
   // loads would pass the limit on inlining depth and become calls.
   private void onSend(TransportMessage send) {
-    RpcHeader header = delivery.plan.header;
+    RpcHeader header = delivery.layout.header;
     Recognizer.Kind kind =
         Recognizer.recognize(
             header, send.buffer(), send.offset(), send.intactLength(), send.wireLength());
     boolean standsAlone = Recognizer.standsAlone(kind, header);
-    if (kind == Recognizer.Kind.OTHER && holdings.find(send.flow()) == null) {
+    if (kind == Recognizer.Kind.OTHER && backlog.find(send.flow()) == null) {
       return;
     }
-    Direction direction = holdings.open(send.flow());
+    Direction direction = backlog.open(send.flow());
     long psn = record(direction, send.psn(), psnCount(send), true);
-    if (!standsAlone && (kind == Recognizer.Kind.OTHER || !holdings.isProven(direction))) {
+    if (!standsAlone && (kind == Recognizer.Kind.OTHER || !backlog.isProven(direction))) {
       onOther(direction, send);
     } else if (kind != Recognizer.Kind.DONE) {
-      holdings.advance(send.timeNs());
-      holdings.markRpc(direction);
-      Pending message = holdings.addMessage(direction, send);
+      backlog.advance(send.timeNs());
+      backlog.markRpc(direction);
+      PendingRpc message = backlog.addMessage(direction, send);
       try {
         message.begin(header, kind == Recognizer.Kind.CALL, psn);
         if (!message.isCall) {
@@ -129,27 +129,27 @@ final class Intake implements TransportListener {
           long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
           message.procedure.read(message.buffer, message.offset + start, lead);
         }
-        memoryUse.record(message, header);
+        offeredMemory.record(message, header);
         pairAndAdvance(message);
       } finally {
-        holdings.keepMessage(message);
+        backlog.keepMessage(message);
       }
       eviction.limitWaitingReplies(direction);
     }
     delivery.onRequest(direction);
   }
 
-  private void pairAndAdvance(Pending message) {
-    Pending other = pairing.pair(message);
+  private void pairAndAdvance(PendingRpc message) {
+    PendingRpc other = xids.pair(message);
     if (other == null || other.settled) {
       if (other != null) {
-        holdings.release(other);
+        backlog.release(other);
       }
       delivery.advanceWrapped(message);
       return;
     }
-    Pending call = message.isCall ? message : other;
-    Pending reply = message.isCall ? other : message;
+    PendingRpc call = message.isCall ? message : other;
+    PendingRpc reply = message.isCall ? other : message;
     if (reply.isError) {
       delivery.settle(call, RpcDropReason.REFUSED);
     } else {
@@ -169,8 +169,8 @@ final class Intake implements TransportListener {
   }
 
   private void onData(TransportMessage data, boolean isRead) {
-    Direction direction = holdings.open(data.flow());
-    boolean proven = holdings.isProven(direction);
+    Direction direction = backlog.open(data.flow());
+    boolean proven = backlog.isProven(direction);
     if (!proven && direction.traffic == Traffic.OTHER) {
       return;
     }
@@ -181,17 +181,17 @@ final class Intake implements TransportListener {
     if (!eviction.admits(data.intactLength(), proven)) {
       counters.unclaimed += proven ? 1 : 0;
     } else if (data.wireLength() > 0) {
-      holdings.advance(data.timeNs());
-      Piece piece = holdings.addPiece(direction, data, proven);
+      backlog.advance(data.timeNs());
+      Transfer transfer = backlog.addTransfer(direction, data, proven);
       try {
         if (data.hasRemoteAddress()) {
-          onPiece(piece, isRead, data.rkey(), data.va());
+          onTransfer(transfer, isRead, data.rkey(), data.va());
         } else {
-          piece.psnCount = psnCount(data);
-          onStrayRead(piece);
+          transfer.psnCount = psnCount(data);
+          onStrayRead(transfer);
         }
       } finally {
-        holdings.keep(piece);
+        backlog.keep(transfer);
       }
     }
     if (server != null) {
@@ -199,32 +199,32 @@ final class Intake implements TransportListener {
     }
   }
 
-  private void onStrayRead(Piece piece) {
-    StrayReads.Request request = strayReads.requestOf(piece, memoryUse);
+  private void onStrayRead(Transfer transfer) {
+    StrayReads.Request request = strayReads.requestOf(transfer, offeredMemory);
     if (request == null) {
-      strayReads.add(piece);
+      strayReads.add(transfer);
       return;
     }
-    Direction server = piece.direction.peer();
+    Direction server = transfer.direction.peer();
     if (server != null) {
-      record(server, piece.psn, piece.psnCount, true);
+      record(server, transfer.psn, transfer.psnCount, true);
     }
-    onPiece(piece, true, request.handle, request.address);
+    onTransfer(transfer, true, request.handle, request.address);
   }
 
-  private void onPiece(Piece piece, boolean isRead, int handle, long address) {
-    piece.address = address;
-    if (delivery.survey.file(piece, isRead, handle)) {
-      delivery.onPiece(piece, isRead, handle);
+  private void onTransfer(Transfer transfer, boolean isRead, int handle, long address) {
+    transfer.address = address;
+    if (delivery.finder.file(transfer, isRead, handle)) {
+      delivery.onTransfer(transfer, isRead, handle);
     } else {
-      delivery.end(piece, RpcDropReason.BYTE_LIMIT);
+      delivery.end(transfer, RpcDropReason.BYTE_LIMIT);
     }
   }
 
   private long record(Direction direction, int psn, int count, boolean isFinished) {
     long unwrapped = direction.record(psn, count, isFinished);
     if (direction.byAge.isLinked()) {
-      holdings.charge(direction);
+      backlog.charge(direction);
     }
     return unwrapped;
   }
