@@ -79,11 +79,13 @@ final class Backlog {
     return direction;
   }
 
-  /** Takes note of a direction's ranges having grown. They never shrink. */
-  void charge(Direction direction) {
-    long growth = Math.max(0, direction.footprint() - direction.chargedBytes);
-    direction.chargedBytes += growth;
-    bytes += growth;
+  /** Records a request in its direction's history, and returns its first PSN unwrapped. */
+  long record(Direction direction, int psn, int count, boolean isFinished) {
+    long unwrapped = direction.psns.record(psn, count, isFinished);
+    if (direction.byAge.isLinked()) {
+      charge(direction);
+    }
+    return unwrapped;
   }
 
   void markRpc(Direction direction) {
@@ -107,15 +109,13 @@ final class Backlog {
 
   PendingRpc addMessage(Direction direction, TransportMessage send) {
     PendingRpc message = spareMessages.isEmpty() ? new PendingRpc(direction) : spareMessages.removeLast();
-    message.direction = direction;
-    add(message, send, PENDING_BYTES);
+    add(message, direction, send, PENDING_BYTES);
     return message;
   }
 
   Transfer addTransfer(Direction direction, TransportMessage data, boolean proven) {
     Transfer transfer = spareTransfers.isEmpty() ? new Transfer(direction) : spareTransfers.removeLast();
-    transfer.direction = direction;
-    add(transfer, data, TRANSFER_BYTES);
+    add(transfer, direction, data, TRANSFER_BYTES);
     // A transfer may come before its message, which is to find it still here when it ages out.
     transfer.deadlineNs = Deadlines.after(transfer.deadlineNs, maxAgeNs);
     (proven ? transfers : unproven).append(transfer.byAge);
@@ -174,6 +174,7 @@ final class Backlog {
     transfer.byHandle.unlink();
     transfer.byDirection.unlink();
     transfer.claimant = null;
+    transfer.responder = null;
     release(transfer, TRANSFER_BYTES, spareTransfers);
   }
 
@@ -212,11 +213,18 @@ final class Backlog {
     return direction;
   }
 
-  private void add(HeldMessage held, TransportMessage message, int objectBytes) {
-    held.borrow(message);
+  private void add(HeldMessage held, Direction direction, TransportMessage message, int objectBytes) {
+    held.borrow(direction, message);
     held.arrival = ++arrivals;
     held.deadlineNs = Deadlines.after(nowNs, maxAgeNs);
     bytes += objectBytes;
+  }
+
+  /** Takes note of a direction's ranges having grown. Their arrays never shrink. */
+  private void charge(Direction direction) {
+    long growth = Math.max(0, direction.footprint() - direction.chargedBytes);
+    direction.chargedBytes += growth;
+    bytes += growth;
   }
 
   private void leaveProbation(Transfer transfer) {

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import org.agrona.collections.IntArrayList;
 
 /**
- * Joins a message's body and chunks, once a finder has found every byte.
+ * Joins a message's body and chunks, once a search has found every byte.
  *
  * <p>The result is built from its start, and stops growing at the first byte that a snap length cut
  * off.
@@ -27,7 +27,7 @@ final class ChunkJoiner {
   private int written;
   private boolean cut;
 
-  /** The finder went from the last segment to the first, so its finds are taken from the end. */
+  /** The search went from the last segment to the first, so its finds are taken from the end. */
   private int findsLeft;
 
   ChunkJoiner(Binding binding, BufferPool buffers, ChunkLayout layout, TransferFinder finder) {
@@ -81,10 +81,10 @@ final class ChunkJoiner {
 
   /** Tells whether every chunk has a place, or lies beyond a cut in the body. */
   private boolean placeResults(CallHeader procedure, MemorySegment body, long offset, int length) {
-    if (!procedure.known || procedure.sealed) {
-      return false;
-    }
     if (results.wrap(body, offset, length, layout.chunkLengths)) {
+      if (!procedure.known || procedure.sealed) {
+        return false;
+      }
       binding.walk(procedure.program, procedure.version, procedure.number, results);
     }
     return results.placedAll() || (length < layout.bodyLength() && results.ranOut());

@@ -1,6 +1,7 @@
 package io.restitch.rdma.rpc;
 
 import java.util.Arrays;
+import org.agrona.BitUtil;
 import org.agrona.collections.IntArrayList;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
@@ -10,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * that go into it. For a call those are its read chunks, and for a reply its write chunks.
  */
 final class ChunkLayout {
-  static final int MAX_SEGMENTS = 4096;
+  private static final int MAX_SEGMENTS = 4096;
 
-  final RpcHeader header = new RpcHeader();
+  final RpcHeader header;
 
   /** The length of each data chunk, without the padding that restoring adds. */
   final IntArrayList chunkLengths = new IntArrayList();
@@ -32,11 +33,12 @@ final class ChunkLayout {
   private long restoredLength;
   private @Nullable RpcDropReason fault;
 
-  ChunkLayout(long maxBytes) {
+  ChunkLayout(RpcHeader header, long maxBytes) {
+    this.header = header;
     this.maxBytes = maxBytes;
   }
 
-  /** Plans the message whose header this layout's view is on. */
+  /** Lays out the message whose header this layout's view is on. */
   void wrap(PendingRpc message) {
     chunkLengths.clear();
     readPlaces.clear();
@@ -45,8 +47,12 @@ final class ChunkLayout {
     lengths.clear();
     chunkStarts.clear();
     fault = null;
-    bodyLength = (long) message.wireLength - header.encodedLength();
     restoredLength = 0;
+    if (message.isHeaderCut) {
+      fault = RpcDropReason.SNAP_LENGTH;
+      return;
+    }
+    bodyLength = (long) message.wireLength - header.encodedLength();
     if (message.isCall) {
       layOutCall();
     } else {
@@ -152,7 +158,7 @@ final class ChunkLayout {
 
   private void endChunk(long length) {
     chunkLengths.addInt((int) length);
-    restoredLength += Xdr.padded(length);
+    restoredLength += BitUtil.align(length, 4L);
   }
 
   private long addAll(Segments chunk) {

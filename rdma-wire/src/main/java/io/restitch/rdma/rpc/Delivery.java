@@ -7,20 +7,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes each message from its SEND to its handler.
  *
- * <p>A message waits for up to three things in turn: the bytes of its chunks, {@link Ownership} that
- * they are its own, and for a reply its call. When it can wait no longer, it is delivered if only
+ * <p>A message waits for up to three things in turn: the bytes of its chunks, proof of their
+ * {@link Ownership}, and for a reply its call. When it can wait no longer, it is delivered if only
  * the last two are lacking and what is known suffices.
  */
 final class Delivery {
   /** How many waiting messages one event may wake. Any others are looked at when they expire. */
   private static final int MAX_WOKEN = 1024;
 
-  private static final int MAX_DOUBTERS = 64;
+  /** How many of the messages that wait for a gap each request looks at, the newest first. */
+  private static final int MAX_GAPS_CHECKED = 64;
+
+  /** How often a message may be woken in vain, by repeated data, before it waits for its end. */
   private static final int MAX_FALSE_ALARMS = 16;
 
-  final ChunkLayout layout;
-  final TransferFinder finder = new TransferFinder();
-
+  private final ChunkLayout layout;
+  private final TransferFinder finder = new TransferFinder();
   private final RpcHandler handler;
   private final Backlog backlog;
   private final RpcCounters counters;
@@ -31,13 +33,13 @@ final class Delivery {
   private final ChainIndex<PendingRpc> wantingBytes = new ChainIndex<>();
   private final ArrayList<PendingRpc> woken = new ArrayList<>();
 
-  Delivery(RpcTracker.Builder settings, Backlog backlog, RpcCounters counters) {
+  Delivery(RpcTracker.Builder settings, RpcHeader header, Backlog backlog, RpcCounters counters) {
     this.backlog = backlog;
     this.counters = counters;
     handler = settings.handler;
-    layout = new ChunkLayout(settings.maxMessageBytes());
+    layout = new ChunkLayout(header, settings.maxMessageBytes());
     joiner = new ChunkJoiner(settings.binding, backlog.buffers, layout, finder);
-    whole = new RpcMessage(layout.header);
+    whole = new RpcMessage(header);
   }
 
   /** Delivers a message if it lacks nothing, and otherwise makes it wait for what it lacks. */
@@ -62,8 +64,12 @@ final class Delivery {
     }
   }
 
-  /** Wakes the messages that a new transfer may have completed. */
+  /** Files a new transfer, and wakes the messages that it may have completed. */
   void onTransfer(Transfer transfer, boolean isRead, int handle) {
+    if (!finder.file(transfer, isRead, handle)) {
+      end(transfer, RpcDropReason.BYTE_LIMIT);
+      return;
+    }
     Chain<PendingRpc> chain = wantingBytes.find(transfer.direction.flow.id(), handle);
     var link = chain == null ? null : chain.last();
     woken.clear();
@@ -81,14 +87,14 @@ final class Delivery {
 
   /** Wakes the messages whose gap a direction's latest request has closed. */
   void onRequest(Direction direction) {
-    var link = direction.doubters.last();
+    var link = direction.waitingForGaps.last();
     if (link == null) {
       return;
     }
     woken.clear();
-    for (int left = MAX_DOUBTERS; link != null && left > 0; link = link.previous(), left--) {
+    for (int left = MAX_GAPS_CHECKED; link != null && left > 0; link = link.previous(), left--) {
       PendingRpc message = link.member;
-      if (direction.isGapless(message.firstTransferPsn, message.replyPsn, message.isCall)) {
+      if (direction.psns.hasAllData(message.firstTransferPsn, message.replyPsn, message.isCall)) {
         woken.add(message);
       }
     }
@@ -138,6 +144,9 @@ final class Delivery {
     }
     if (transfer.arrival != 0) {
       counters.unclaimed += backlog.isProven(transfer.direction) ? 1 : 0;
+      if (transfer.responder != null) {
+        transfer.responder.psns.markDropped(transfer.unwrappedPsn);
+      }
       backlog.release(transfer);
     }
   }
@@ -151,7 +160,7 @@ final class Delivery {
     if (finder.lookFrom(layout.segments() - 1, message, layout) >= 0) {
       return reason;
     }
-    if (layout.segments() > 0 && !Ownership.isSufficient(message, finder)) {
+    if (layout.segments() > 0 && !Ownership.isSufficient(message, layout, finder)) {
       return RpcDropReason.UNCERTAIN;
     }
     deliver(message);
@@ -197,13 +206,13 @@ final class Delivery {
       finder.transfers.get(i).claimant = message;
       finder.transfers.get(i).claimantArrival = message.arrival;
     }
-    if (Ownership.isCertain(message, finder)) {
+    if (Ownership.isCertain(message, layout, finder)) {
       return true;
     }
-    Direction fence = message.fence();
-    if (fence != null) { // otherwise its reply wakes it
-      message.firstTransferPsn = Ownership.firstTransferPsn(message, finder);
-      fence.doubters.append(message.waiting);
+    Direction replier = message.replier();
+    if (replier != null) { // otherwise its reply wakes it
+      message.firstTransferPsn = finder.firstPsn(replier);
+      replier.waitingForGaps.append(message.waiting);
     }
     return false;
   }
@@ -212,7 +221,7 @@ final class Delivery {
     Direction direction = message.direction;
     return !message.isCall
         && (message.partner != null
-            || (message.byXid.isLinked() && (direction.hasPaired || !direction.callsUnseen)));
+            || (message.byXid.isLinked() && (direction.hasPairedReply || !direction.callsUnseen)));
   }
 
   private void deliver(PendingRpc message) {
@@ -269,7 +278,7 @@ final class Delivery {
       incomplete.addSegment(start, layout.length(segment), finder.filled);
       start += layout.length(segment);
     }
-    if (!Ownership.mayBeShared(message)) {
+    if (!Ownership.reusesMemory(message)) {
       releaseTransfers();
     }
     counters.incomplete++;

@@ -1,15 +1,16 @@
 package io.restitch.rdma.rpc;
 
 import io.restitch.rdma.rpc.Direction.Traffic;
+import io.restitch.rdma.rpc.Recognizer.Kind;
 import io.restitch.rdma.transport.Flow;
 import io.restitch.rdma.transport.MessageKind;
 import io.restitch.rdma.transport.Packet;
 import io.restitch.rdma.transport.Service;
 import io.restitch.rdma.transport.TransportListener;
 import io.restitch.rdma.transport.TransportMessage;
-import io.restitch.sequencing.SerialSpace;
+import org.jspecify.annotations.Nullable;
 
-/** Sorts the transport's messages into RPC SENDs, transfers of chunks and everything else. */
+/** Sorts the transport's messages into RPC SENDs, transfers of chunk data and everything else. */
 final class Dispatcher implements TransportListener {
   private static final int LARGEST_MTU = 4096;
 
@@ -18,6 +19,7 @@ final class Dispatcher implements TransportListener {
   private final Delivery delivery;
   private final Eviction eviction;
   private final RpcCounters counters;
+  private final RpcHeader header = new RpcHeader();
   private final XidMatcher xids = new XidMatcher();
   private final StrayReads strayReads = new StrayReads();
   private final OfferedMemory offeredMemory = new OfferedMemory();
@@ -26,7 +28,7 @@ final class Dispatcher implements TransportListener {
     this.backlog = backlog;
     this.counters = counters;
     handler = settings.handler;
-    delivery = new Delivery(settings, backlog, counters);
+    delivery = new Delivery(settings, header, backlog, counters);
     eviction = new Eviction(settings.maxBytes, backlog, delivery);
   }
 
@@ -58,15 +60,16 @@ final class Dispatcher implements TransportListener {
     if (early == null && backlog.find(flow) == null) {
       return;
     }
-    Direction server = backlog.open(flow);
+    Direction responder = backlog.open(flow);
+    responder.servesChunks = true;
     if (early == null) {
       int mtu = flow.mtu() == 0 ? LARGEST_MTU : flow.mtu();
-      record(server, request.psn(), Math.clamp((length + mtu - 1) / mtu, 1, 1 << 23), false);
+      int packets = Math.clamp(Math.ceilDiv(length, mtu), 1, 1 << 23);
+      backlog.record(responder, request.psn(), packets, false);
     } else {
-      record(server, early.psn, early.psnCount, true);
-      onTransfer(early, true, request.reth().rkey(), request.reth().va());
+      onTransfer(early, true, request.reth().rkey(), request.reth().va(), responder);
     }
-    delivery.onRequest(server);
+    delivery.onRequest(responder);
     eviction.trim();
   }
 
@@ -104,32 +107,34 @@ final class Dispatcher implements TransportListener {
   // Long enough that the JIT compiles it on its own. Inlined into the transport's call chain, its
   // loads would pass the limit on inlining depth and become calls.
   private void onSend(TransportMessage send) {
-    RpcHeader header = delivery.layout.header;
-    Recognizer.Kind kind =
+    Kind shown =
         Recognizer.recognize(
             header, send.buffer(), send.offset(), send.intactLength(), send.wireLength());
-    boolean standsAlone = Recognizer.standsAlone(kind, header);
-    if (kind == Recognizer.Kind.OTHER && backlog.find(send.flow()) == null) {
+    if (shown == Kind.OTHER && backlog.find(send.flow()) == null) {
       return;
     }
     Direction direction = backlog.open(send.flow());
-    long psn = record(direction, send.psn(), psnCount(send), true);
-    if (!standsAlone && (kind == Recognizer.Kind.OTHER || !backlog.isProven(direction))) {
+    long psn = backlog.record(direction, send.psn(), HeldMessage.psnCount(send), true);
+    if (Recognizer.standsAlone(shown, header, send.intactLength())) {
+      backlog.markRpc(direction);
+    }
+    boolean isHeaderCut = shown == Kind.CUT_IN_LISTS;
+    Kind kind = isHeaderCut || shown == Kind.CUT_AFTER_LISTS ? direction.kindWithChunks() : shown;
+    if (kind == Kind.OTHER || !backlog.isProven(direction)) {
+      direction.psns.markUnreadable(psn);
       onOther(direction, send);
-    } else if (kind != Recognizer.Kind.DONE) {
+    } else if (kind != Kind.DONE) {
       backlog.advance(send.timeNs());
       backlog.markRpc(direction);
       PendingRpc message = backlog.addMessage(direction, send);
       try {
-        message.begin(header, kind == Recognizer.Kind.CALL, psn);
-        if (!message.isCall) {
-          direction.highestReplyPsn = Math.max(direction.highestReplyPsn, message.replyPsn);
-        } else if (header.proc() != RpcHeader.Proc.NOMSG) {
-          int start = header.encodedLength();
-          long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
-          message.procedure.read(message.buffer, message.offset + start, lead);
+        message.begin(header, kind == Kind.CALL, isHeaderCut, psn);
+        direction.callsLessReplies += message.isCall ? 1 : -1;
+        if (!isHeaderCut) {
+          learnFrom(message);
+        } else if (message.isCall) {
+          direction.psns.markUnreadable(psn);
         }
-        offeredMemory.record(message, header);
         pairAndAdvance(message);
       } finally {
         backlog.keepMessage(message);
@@ -137,6 +142,22 @@ final class Dispatcher implements TransportListener {
       eviction.limitWaitingReplies(direction);
     }
     delivery.onRequest(direction);
+  }
+
+  /** Takes what a new message's whole header, and a call's first words, have to tell. */
+  private void learnFrom(PendingRpc message) {
+    int start = header.encodedLength();
+    if (start > RpcHeader.CHUNKLESS_LENGTH) {
+      offeredMemory.record(message, header);
+      if (message.isCall) {
+        message.direction.offersChunks = true;
+        Ownership.observe(message);
+      }
+    }
+    if (message.isCall && header.proc() != RpcHeader.Proc.NOMSG) {
+      long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
+      message.procedure.read(message.buffer, message.offset + start, lead);
+    }
   }
 
   private void pairAndAdvance(PendingRpc message) {
@@ -174,28 +195,28 @@ final class Dispatcher implements TransportListener {
     if (!proven && direction.traffic == Traffic.OTHER) {
       return;
     }
-    Direction server = isRead ? direction.peer() : direction;
-    if (server != null && data.hasRemoteAddress()) {
-      record(server, data.psn(), psnCount(data), true);
-    }
     if (!eviction.admits(data.intactLength(), proven)) {
       counters.unclaimed += proven ? 1 : 0;
-    } else if (data.wireLength() > 0) {
+      return;
+    }
+    Direction responder = isRead ? direction.peer() : direction;
+    if (data.wireLength() > 0) {
       backlog.advance(data.timeNs());
       Transfer transfer = backlog.addTransfer(direction, data, proven);
       try {
         if (data.hasRemoteAddress()) {
-          onTransfer(transfer, isRead, data.rkey(), data.va());
+          onTransfer(transfer, isRead, data.rkey(), data.va(), responder);
         } else {
-          transfer.psnCount = psnCount(data);
           onStrayRead(transfer);
         }
       } finally {
         backlog.keep(transfer);
       }
+    } else if (responder != null) {
+      backlog.record(responder, data.psn(), 1, true);
     }
-    if (server != null) {
-      delivery.onRequest(server);
+    if (responder != null) {
+      delivery.onRequest(responder);
     }
   }
 
@@ -203,33 +224,20 @@ final class Dispatcher implements TransportListener {
     StrayReads.Request request = strayReads.requestOf(transfer, offeredMemory);
     if (request == null) {
       strayReads.add(transfer);
-      return;
-    }
-    Direction server = transfer.direction.peer();
-    if (server != null) {
-      record(server, transfer.psn, transfer.psnCount, true);
-    }
-    onTransfer(transfer, true, request.handle, request.address);
-  }
-
-  private void onTransfer(Transfer transfer, boolean isRead, int handle, long address) {
-    transfer.address = address;
-    if (delivery.finder.file(transfer, isRead, handle)) {
-      delivery.onTransfer(transfer, isRead, handle);
     } else {
-      delivery.end(transfer, RpcDropReason.BYTE_LIMIT);
+      onTransfer(transfer, true, request.handle, request.address, transfer.direction.peer());
     }
   }
 
-  private long record(Direction direction, int psn, int count, boolean isFinished) {
-    long unwrapped = direction.record(psn, count, isFinished);
-    if (direction.byAge.isLinked()) {
-      backlog.charge(direction);
+  /** Takes a transfer whose memory is known, with the direction that asked for it if that is. */
+  private void onTransfer(
+      Transfer transfer, boolean isRead, int handle, long address, @Nullable Direction responder) {
+    transfer.address = address;
+    transfer.responder = responder;
+    if (responder != null) {
+      responder.servesChunks = true;
+      transfer.unwrappedPsn = backlog.record(responder, transfer.psn, transfer.psnCount, true);
     }
-    return unwrapped;
-  }
-
-  private static int psnCount(TransportMessage message) {
-    return SerialSpace.BITS_24.wrap(message.lastPsn() - message.psn()) + 1;
+    delivery.onTransfer(transfer, isRead, handle);
   }
 }

@@ -103,7 +103,7 @@ final class Eviction {
   }
 
   private void stopWaitingForCalls(Direction direction) {
-    if (direction.hasPaired || direction.callsUnseen) {
+    if (direction.hasPairedReply || direction.callsUnseen) {
       return;
     }
     direction.callsUnseen = true;

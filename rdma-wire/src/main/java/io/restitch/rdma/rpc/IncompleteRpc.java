@@ -8,7 +8,7 @@ import java.util.Objects;
  *
  * <p>Missing bytes are counted through its chunks, joined without padding: first a chunk that holds
  * the message itself, then read chunks by position or write chunks in order. No byte need be
- * missing if the reason is {@code TOO_LARGE}, {@code MALFORMED} or {@code UNCERTAIN}.
+ * missing if the reason is {@code TOO_LARGE}, {@code SNAP_LENGTH}, {@code MALFORMED} or {@code UNCERTAIN}.
  */
 public final class IncompleteRpc extends Rpc {
   private final RangeSet missing = new RangeSet(1);
@@ -41,7 +41,7 @@ public final class IncompleteRpc extends Rpc {
     return reason;
   }
 
-  /** Returns the length that its header claims for the whole message. */
+  /** Returns the length that its header claims for the whole message, or 0 if it is cut. */
   public long wireLength() {
     return wireLength;
   }

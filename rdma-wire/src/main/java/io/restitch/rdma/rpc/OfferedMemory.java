@@ -1,7 +1,6 @@
 package io.restitch.rdma.rpc;
 
 import org.agrona.collections.Hashing;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Notices when a direction names the same memory twice, as an R_Key and an address then no longer
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class OfferedMemory {
   private static final int SLOTS = 4096;
-  private static final int MAX_RIVALS = 64;
 
   /** Linux offers one small segment for XDR padding with every call. */
   private static final int PADDING_BYTES = 4;
@@ -20,10 +18,8 @@ final class OfferedMemory {
   // For each slot: a key, then the start and end of its span. Made with the first chunk.
   private long[] table = {};
 
+  /** Takes note of the memory that a message names, and of the addresses that it spans. */
   void record(PendingRpc message, RpcHeader header) {
-    if (header.encodedLength() <= RpcHeader.CHUNKLESS_LENGTH) {
-      return;
-    }
     if (table.length == 0) {
       table = new long[3 * SLOTS];
     }
@@ -33,10 +29,6 @@ final class OfferedMemory {
     Direction direction = message.direction;
     direction.chunkedMessages += message.lowAddress < message.highAddress ? 1 : 0;
     direction.reusesMemory |= reused;
-    if (reused && message.isCall) {
-      markRivals(message, direction);
-      markRivals(message, direction.peer());
-    }
   }
 
   /** Tells whether a direction has lately named memory around an address. */
@@ -87,20 +79,5 @@ final class OfferedMemory {
       }
     }
     return reused;
-  }
-
-  /** Marks a new call and the unfinished exchanges that it has addresses in common with. */
-  private static void markRivals(PendingRpc call, @Nullable Direction direction) {
-    var link = direction == null ? null : direction.messages.last();
-    for (int left = MAX_RIVALS; link != null && left > 0; link = link.previous(), left--) {
-      PendingRpc other = link.member;
-      if (!(other.settled && other.perhapsAnswered)
-          && other.lowAddress < call.highAddress
-          && call.lowAddress < other.highAddress) {
-        boolean otherIsEarlier = other.callPsn < call.callPsn;
-        (otherIsEarlier ? call : other).sharesWithEarlier = true;
-        (otherIsEarlier ? other : call).sharesWithLater = true;
-      }
-    }
   }
 }

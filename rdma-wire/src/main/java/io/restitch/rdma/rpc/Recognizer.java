@@ -11,6 +11,10 @@ final class Recognizer {
     REPLY,
     ERROR,
     DONE,
+    /** A call or a reply with chunks, which the snap length cut inside its lists. */
+    CUT_IN_LISTS,
+    /** A call or a reply with chunks, cut between its lists and the word that says which it is. */
+    CUT_AFTER_LISTS,
     OTHER
   }
 
@@ -25,8 +29,10 @@ final class Recognizer {
   /** Aims a header at a SEND, of which the first {@code length} bytes are there, and judges it. */
   static Kind recognize(
       RpcHeader header, MemorySegment buffer, long offset, int length, int wireLength) {
-    if (header.wrap(buffer, offset, length) != RpcHeader.Result.OK) {
-      return Kind.OTHER;
+    RpcHeader.Result result = header.wrap(buffer, offset, length);
+    if (result != RpcHeader.Result.OK) {
+      boolean cut = RpcHeader.CHUNKLESS_LENGTH <= length && length < wireLength;
+      return cut && result == RpcHeader.Result.TRUNCATED ? Kind.CUT_IN_LISTS : Kind.OTHER;
     }
     int start = header.encodedLength();
     RpcHeader.Proc proc = header.proc();
@@ -46,12 +52,13 @@ final class Recognizer {
   }
 
   /** Tells whether a SEND says enough to be taken for RPC with nothing known of its connection. */
-  static boolean standsAlone(Kind kind, RpcHeader header) {
+  static boolean standsAlone(Kind kind, RpcHeader header, int length) {
     return switch (kind) {
       case CALL -> true;
       case REPLY -> header.credits() != 0; // RFC 8166 3.3.1: a grant is never zero
       case ERROR -> header.error() == RpcHeader.ERR_VERS && refusesSensibly(header);
-      case DONE, OTHER -> false;
+      case CUT_AFTER_LISTS -> header.credits() != 0 && length >= header.encodedLength() + 4;
+      case DONE, CUT_IN_LISTS, OTHER -> false;
     };
   }
 
@@ -77,7 +84,8 @@ final class Recognizer {
       return isCall ? Kind.CALL : Kind.OTHER;
     }
     if (length < 8) {
-      return Kind.OTHER;
+      boolean hasChunks = header.writeChunks() > 0 || header.hasReplyChunk();
+      return hasChunks && wireLength >= MIN_REPLY_BYTES ? Kind.CUT_AFTER_LISTS : Kind.OTHER;
     }
     int type = BigEndian.i32(buffer, at + 4);
     if (type == CALL && wireLength >= MIN_CALL_BYTES) {

@@ -2,6 +2,7 @@ package io.restitch.rdma.rpc;
 
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
+import org.agrona.BitUtil;
 import org.agrona.collections.IntArrayList;
 
 /**
@@ -83,7 +84,7 @@ public final class ResultReader {
 
   /** Skips {@code bytes} and their XDR padding. */
   public void skip(long bytes) {
-    at = bytes < 0 || bytes > end - at ? end : Math.min(end, at + Xdr.padded(bytes));
+    at = bytes < 0 || bytes > end - at ? end : Math.min(end, at + BitUtil.align(bytes, 4L));
   }
 
   /** Skips a variable-length opaque or string that is never in a chunk. */

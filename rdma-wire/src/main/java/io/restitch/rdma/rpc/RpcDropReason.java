@@ -18,11 +18,13 @@ public enum RpcDropReason {
   REFUSED,
   /** It claims more bytes than the limit on a message, or more than 4,096 segments. */
   TOO_LARGE,
+  /** The snap length cut its chunk lists, so that its length and its chunks are unknown. */
+  SNAP_LENGTH,
   /** A read chunk's position is outside the call, or a chunk holds some other message. */
   MALFORMED,
   /**
-   * Data came for all its chunks, but may be another message's: packets are missing, and the
-   * connection is not known to keep from using the same memory twice.
+   * Data came for all its chunks, but may be another message's: packets are missing, and among
+   * them may be its own data and another exchange that used the same memory.
    */
   UNCERTAIN
 }

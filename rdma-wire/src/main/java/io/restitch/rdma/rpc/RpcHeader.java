@@ -119,7 +119,7 @@ public final class RpcHeader {
    */
   public boolean wrapIfRpc(MemorySegment buffer, long offset, int length, int wireLength) {
     return Recognizer.standsAlone(
-        Recognizer.recognize(this, buffer, offset, length, wireLength), this);
+        Recognizer.recognize(this, buffer, offset, length, wireLength), this, length);
   }
 
   /** Returns the XID, which is also the RPC message's. */

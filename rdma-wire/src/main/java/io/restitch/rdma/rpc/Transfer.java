@@ -8,23 +8,24 @@ final class Transfer extends HeldMessage {
   final Chain.Link<Transfer> byHandle = new Chain.Link<>(this);
   final Chain.Link<Transfer> byDirection = new Chain.Link<>(this);
 
-  Direction direction;
   long address;
 
-  /** How many packets it came in, kept only while its READ request is awaited. */
-  int psnCount;
+  /** The direction that made the request, if that is known, and the PSN as it unwraps there. */
+  @Nullable Direction responder;
+
+  long unwrappedPsn;
 
   /** A message that has all its bytes, these among them, and waits for something else. */
   @Nullable PendingRpc claimant;
 
   long claimantArrival;
 
-  // Within one finder, the bytes that no segment has used yet.
-  long finder;
+  // Within one search, the bytes that no segment has used yet.
+  long search;
   long unspent;
 
   Transfer(Direction direction) {
-    this.direction = direction;
+    super(direction);
   }
 
   /** Returns where this transfer starts within a segment, or the segment's length if beyond it. */

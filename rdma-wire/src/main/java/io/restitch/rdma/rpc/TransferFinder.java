@@ -27,13 +27,13 @@ final class TransferFinder {
   /** What has come of the segment that was looked at last. */
   final RangeSet filled = new RangeSet(2);
 
-  int firstPsn;
-  int lastPsn;
-  long firstArrival;
-
   private final ChainIndex<Transfer> reads = new ChainIndex<>();
   private final ChainIndex<Transfer> writes = new ChainIndex<>();
   private long searches;
+  private int firstPsn;
+  private int lastPsn;
+  private long firstUnwrappedPsn;
+  private long firstArrival;
 
   /** Files a transfer in PSN order, unless too many later ones are there already. */
   boolean file(Transfer transfer, boolean isRead, int handle) {
@@ -56,7 +56,21 @@ final class TransferFinder {
     searches++;
     transfers.clear();
     segments.clear();
+    firstUnwrappedPsn = Long.MAX_VALUE;
     firstArrival = Long.MAX_VALUE;
+  }
+
+  /** Returns the lowest PSN of the transfers found, even if that is from before a wrap. */
+  long firstPsn(Direction responder) {
+    return Math.min(firstUnwrappedPsn, responder.psns.unwrap(firstPsn));
+  }
+
+  long lastPsn(Direction responder) {
+    return responder.psns.unwrap(lastPsn);
+  }
+
+  long firstArrival() {
+    return firstArrival;
   }
 
   /** Looks for one segment's transfers, and returns how many of its bytes are missing. */
@@ -65,7 +79,7 @@ final class TransferFinder {
     Chain<Transfer> chain = index.find(message.direction.flow.id(), layout.handle(segment));
     long address = layout.address(segment);
     long length = layout.length(segment);
-    boolean fenced = message.fence() != null;
+    boolean replied = message.replier() != null;
     filled.clear();
     int passed = 0;
     var link = chain == null ? null : chain.last();
@@ -74,7 +88,7 @@ final class TransferFinder {
       long start = transfer.startIn(address, length);
       long end = transfer.endIn(address, length);
       if (start == end
-          || (fenced && !PSNS.isBefore(transfer.psn, PSNS.wrap(message.replyPsn)))
+          || (replied && !PSNS.isBefore(transfer.psn, PSNS.wrap(message.replyPsn)))
           || filled.covers(start, end)
           || !spend(transfer, end - start)) {
         passed++;
@@ -106,8 +120,8 @@ final class TransferFinder {
   }
 
   private boolean spend(Transfer transfer, long bytes) {
-    if (transfer.finder != searches) {
-      transfer.finder = searches;
+    if (transfer.search != searches) {
+      transfer.search = searches;
       transfer.unspent = transfer.wireLength;
     }
     if (transfer.unspent < bytes) {
@@ -123,6 +137,9 @@ final class TransferFinder {
     }
     if (transfers.isEmpty() || PSNS.isAfter(transfer.psn, lastPsn)) {
       lastPsn = transfer.psn;
+    }
+    if (transfer.responder != null) {
+      firstUnwrappedPsn = Math.min(firstUnwrappedPsn, transfer.unwrappedPsn);
     }
     firstArrival = Math.min(firstArrival, transfer.arrival);
     transfers.add(transfer);

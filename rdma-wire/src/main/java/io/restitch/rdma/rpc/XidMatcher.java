@@ -37,9 +37,13 @@ final class XidMatcher {
     PendingRpc other = match;
     if (other != null && !ambiguous) {
       other.byXid.unlink();
-      link(message.isCall ? message : other, message.isCall ? other : message);
+      PendingRpc reply = message.isCall ? other : message;
+      (message.isCall ? message : other).pairWith(reply);
+      reply.direction.hasPairedReply = true;
+      reply.direction.unpairedReplies -= reply == other ? 1 : 0;
       return other;
     }
+    message.direction.unpairedReplies += message.isCall ? 0 : 1;
     if (other != null && !message.isCall) {
       // It answers one of several calls. If they all ask the same, that much is certain.
       message.procedure.set(other.procedure);
@@ -85,23 +89,7 @@ final class XidMatcher {
       return false;
     }
     // A reply repeats the chunks that it uses, and may leave out the others.
-    return (reply.writeEcho == 0 || reply.writeEcho == call.writeEcho)
-        && (reply.replyEcho == 0 || reply.replyEcho == call.replyEcho);
-  }
-
-  private static void link(PendingRpc call, PendingRpc reply) {
-    call.replier = reply.direction;
-    call.replyPsn = reply.replyPsn;
-    reply.procedure.set(call.procedure);
-    reply.caller = call.direction;
-    reply.callPsn = call.callPsn;
-    reply.callArrival = call.arrival;
-    reply.callTimeNs = call.timeNs;
-    reply.sharesWithEarlier = call.sharesWithEarlier;
-    reply.direction.hasPaired = true;
-    if (!call.settled && !call.procedure.known) {
-      call.partner = reply;
-      reply.partner = call;
-    }
+    return call.isHeaderCut || ((reply.writeEcho == 0 || reply.writeEcho == call.writeEcho)
+        && (reply.replyEcho == 0 || reply.replyEcho == call.replyEcho));
   }
 }

@@ -17,6 +17,8 @@ final class Connection {
   static final Host SERVER = Host.ipv4(0xC0000202);
   static final int MTU = 256;
 
+  private static final MemorySegment SEND = MemorySegment.ofArray(new byte[1 << 17]);
+
   final End client;
   final End server;
 
@@ -98,7 +100,7 @@ final class Connection {
     }
 
     private List<byte[]> send(UnaryOperator<RpcHeaderWriter> header, byte[] inline) {
-      var buffer = MemorySegment.ofArray(new byte[2048 + inline.length]);
+      MemorySegment buffer = SEND;
       int length = header.apply(new RpcHeaderWriter().wrap(buffer, 0)).end();
       MemorySegment.copy(MemorySegment.ofArray(inline), 0, buffer, length, inline.length);
       return written(out -> out.send(buffer, 0, length + inline.length));

@@ -37,6 +37,7 @@ final class Exchange {
   private final ArrayDeque<Supplier<List<byte[]>>> steps = new ArrayDeque<>();
   private final Random random;
   private final int firstHandle;
+  private final long firstAddress;
   private final boolean oneHandle;
   private int segments;
 
@@ -46,6 +47,11 @@ final class Exchange {
 
   /** Creates an exchange whose segments have fixed places, under keys from {@code firstHandle}. */
   Exchange(End caller, End responder, int xid, int firstHandle, long seed) {
+    this(caller, responder, xid, firstHandle, 0, seed);
+  }
+
+  Exchange(End caller, End responder, int xid, int firstHandle, long firstAddress, long seed) {
+    this.firstAddress = firstAddress;
     this.caller = caller;
     this.responder = responder;
     this.firstHandle = firstHandle;
@@ -109,7 +115,8 @@ final class Exchange {
       int handle = firstHandle + (oneHandle ? 0 : segments);
       int offered = to - from + (left == 1 ? random.nextInt(100) : 0);
       byte[] part = Arrays.copyOfRange(data, from, to);
-      parts.add(new Segment(position, handle, 0x1000L * (segments + 1), offered, part));
+      long address = firstAddress + 0x1000L * (segments + 1);
+      parts.add(new Segment(position, handle, address, offered, part));
       from = to;
     }
     return parts;

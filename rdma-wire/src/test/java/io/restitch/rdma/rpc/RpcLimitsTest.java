@@ -76,6 +76,31 @@ class RpcLimitsTest {
         .allMatch(line -> line.contains(line.contains("0x00000003") ? "MALFORMED" : "TOO_LARGE"));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {4096, 4097})
+  void aMessageMayHaveSoManySegments(int segments) {
+    var roomy = new Observer();
+    var reply = nfs3ReadReply(1, data(segments, 1));
+    roomy.see(readCall(client, 1, segments), server.write(9, 0, data(segments, 1)));
+
+    roomy.see(
+        server.msg(
+            reply,
+            header -> {
+              header.writeChunk();
+              for (int at = 0; at < segments; at++) {
+                header.segment(9, 1, at);
+              }
+              return header;
+            }));
+
+    if (segments == 4096) {
+      assertThat(roomy.bytes().getLast()).isEqualTo(reply.whole());
+    } else {
+      assertThat(roomy.incomplete).singleElement().asString().contains("TOO_LARGE");
+    }
+  }
+
   @Test
   void memoryFollowsTheBytesThatCame() {
     var roomy = new Observer(settings -> settings.maxBytes(1L << 31));
@@ -100,7 +125,7 @@ class RpcLimitsTest {
         server.read(9, 0, data(100, 1)));
     assertThat(observer.messages).isEmpty();
 
-    observer.see(server.read(9, 0, data(100, 1)));
+    observer.see(server.read(9, 0, data(100, 1)), server.msg(reply(1)));
 
     assertThat(observer.bytes().getFirst()).hasSize(244);
   }

@@ -24,6 +24,15 @@ import net.jqwik.api.constraints.IntRange;
  */
 class RpcTrackerPropertyTest {
   private static final int DEPTH = 3;
+  private static final int FIRST_XID = 0x4000_0000;
+
+  /** What memory a caller offers. */
+  enum Memory {
+    /** The same R_Keys again, at addresses that hold the XID. */
+    NAMED_BY_XID,
+    FRESH,
+    REUSED
+  }
 
   /** What a capture lacks, besides order. */
   enum Damage {
@@ -38,10 +47,10 @@ class RpcTrackerPropertyTest {
   void everyMessageComesBackOnceAndWhole(
       @ForAll long seed,
       @ForAll @IntRange(min = 1, max = 4) int connections,
-      @ForAll boolean reusesMemory,
+      @ForAll Memory memory,
       @ForAll boolean announced,
       @ForAll @IntRange(min = 1, max = 300) int maxDelay) {
-    var run = new Run(seed, connections, reusesMemory, announced);
+    var run = new Run(seed, connections, memory, announced);
     run.observer.see(run.warmUp());
     run.observer.see(faults(seed, maxDelay).build().apply(run.traffic(12)));
     int beforeTheEnd = run.observer.messages.size();
@@ -61,26 +70,28 @@ class RpcTrackerPropertyTest {
     assertThat(run.observer.tracker.heldBytes()).isZero();
   }
 
-  @Property(tries = 200, seed = "8267", edgeCases = EdgeCasesMode.NONE)
+  @Property(tries = 300, seed = "8267", edgeCases = EdgeCasesMode.NONE)
   void aDamagedCaptureYieldsNoWrongByteAndAllThatItHolds(
       @ForAll long seed,
       @ForAll @IntRange(min = 1, max = 4) int connections,
-      @ForAll boolean reusesMemory,
+      @ForAll Memory memory,
       @ForAll Damage damage,
       @ForAll @IntRange(min = 1, max = 60) int maxDelay) {
     // With no responses in sight, only a known MTU says that the PSNs after a READ are no gap.
-    var run =
-        new Run(seed, connections, reusesMemory, reusesMemory && damage == Damage.SERVER_ONLY);
+    boolean announced = memory != Memory.NAMED_BY_XID && damage == Damage.SERVER_ONLY;
+    var run = new Run(seed, connections, memory, announced);
+    run.callsBack = damage != Damage.SNAP_LENGTH;
     List<byte[]> start = run.warmUp();
     List<byte[]> rest = run.traffic(12);
     var faults = faults(seed, maxDelay);
     switch (damage) {
-      case LOSS -> faults.loss(0.01).bursts(0.005, 1 + maxDelay / 2);
+      case LOSS -> {
+        faults.loss(0.01).bursts(0.005, 1 + maxDelay / 2);
+        faults.reordering(maxDelay % 2 == 0 ? 0.1 : 0, maxDelay);
+      }
       case LATE_START -> {
         start.clear();
         rest.subList(0, run.random.nextInt(rest.size() / 2)).clear();
-        // Nothing tells a late packet from an early one until a connection's PSNs have been seen.
-        faults.reordering(reusesMemory ? 0 : 0.1, maxDelay);
       }
       case CLIENTS_ONLY, SERVER_ONLY -> {
         start.removeIf(packet -> isFromServer(packet) == (damage == Damage.CLIENTS_ONLY));
@@ -98,8 +109,14 @@ class RpcTrackerPropertyTest {
       boolean hasReply = captured.containsAll(exchange.replySend);
       boolean wholeCall = hasCall && captured.containsAll(exchange.callData);
       boolean wholeReply = hasReply && captured.containsAll(exchange.replyData);
-      Seen call = run.check(exchange.caller, exchange, true, hasCall, wholeCall, damage);
-      Seen reply = run.check(exchange.responder, exchange, false, hasReply, wholeReply, damage);
+      // Where memory may be another exchange's, a gap leaves room for doubt.
+      boolean provable =
+          memory == Memory.NAMED_BY_XID
+              || damage == Damage.SERVER_ONLY
+              || (hasCall && hasReply && damage == Damage.LATE_START)
+              || (hasCall && hasReply && memory == Memory.FRESH && maxDelay % 2 != 0);
+      Seen call = run.check(exchange, true, hasCall, wholeCall, provable, damage);
+      Seen reply = run.check(exchange, false, hasReply, wholeReply, provable, damage);
       if (call != null && reply != null && reply.paired() && damage != Damage.SNAP_LENGTH) {
         assertThat(reply.loose()).isEmpty();
       }
@@ -112,7 +129,7 @@ class RpcTrackerPropertyTest {
       @ForAll long seed,
       @ForAll boolean announced,
       @ForAll @IntRange(min = 1, max = 60) int delay) {
-    var old = new Run(seed, 1, true, announced);
+    var old = new Run(seed, 1, Memory.REUSED, announced);
     old.observer.see(old.warmUp());
     List<byte[]> broken = old.traffic(6);
     broken.subList(old.random.nextInt(broken.size()), broken.size()).clear();
@@ -121,13 +138,13 @@ class RpcTrackerPropertyTest {
       again.announce(old.observer.transport);
     }
     var exchanges = new ArrayList<Exchange>();
-    for (int xid = 9; xid < 15; xid++) { // the same XIDs and R_Keys
-      var exchange = new Exchange(again.client, again.server, xid, 100 * (xid % DEPTH), seed + xid);
+    for (int n = 9; n < 15; n++) { // the same XIDs and R_Keys
+      var exchange = new Exchange(again.client, again.server, FIRST_XID + n, 100 * (n % DEPTH), seed + n);
       exchanges.add(exchange);
       while (!exchange.isDone()) {
         broken.addAll(exchange.next());
       }
-      if (xid == 9) { // the first exchange shows the new connection's PSNs
+      if (n == 9) { // the first exchange shows the new connection's PSNs
         old.observer.see(broken);
         broken.clear();
       }
@@ -155,12 +172,13 @@ class RpcTrackerPropertyTest {
     final List<Exchange> exchanges = new ArrayList<>();
     final Random random;
     private final List<Connection> connections = new ArrayList<>();
-    private final boolean reusesMemory;
+    private final Memory memory;
+    boolean callsBack = true;
     private int nextXid;
 
-    Run(long seed, int connectionCount, boolean reusesMemory, boolean announced) {
+    Run(long seed, int connectionCount, Memory memory, boolean announced) {
       random = new Random(seed);
-      this.reusesMemory = reusesMemory;
+      this.memory = memory;
       for (int i = 0; i < connectionCount; i++) {
         connections.add(new Connection(i % 2, 17 + i / 2));
         if (announced) {
@@ -181,7 +199,7 @@ class RpcTrackerPropertyTest {
         for (int lane = 0; lane < DEPTH; lane++) {
           lanes.add(new ArrayList<>());
           for (int xid = nextXid + lane; xid < nextXid + count; xid += DEPTH) {
-            lanes.getLast().add(exchange(connection, xid, reusesMemory ? lane : xid));
+            lanes.getLast().add(exchange(connection, xid, memory == Memory.FRESH ? xid : lane));
           }
         }
       }
@@ -204,17 +222,17 @@ class RpcTrackerPropertyTest {
 
     /** Checks what became of one message, and returns it if it was delivered. */
     Seen check(
-        End from, Exchange exchange, boolean isCall, boolean sent, boolean whole, Damage damage) {
-      MessageId key = key(from, exchange, isCall);
+        Exchange exchange, boolean isCall, boolean sent, boolean whole, boolean provable, Damage damage) {
+      MessageId key = key(isCall ? exchange.caller : exchange.responder, exchange, isCall);
       XdrBytes expected = isCall ? exchange.call : exchange.reply;
       List<Seen> found = find(key);
       int outcomes = found.size() + Collections.frequency(observer.incompleteKeys, key);
       if (damage == Damage.SNAP_LENGTH) { // a header that is cut cannot be read
         assertThat(outcomes).as("%s", key).isLessThanOrEqualTo(1);
-        assertThat(observer.incomplete).isEmpty();
+        assertThat(observer.incomplete).allMatch(line -> line.contains("SNAP_LENGTH"));
       } else {
         assertThat(outcomes).as("%s", key).isEqualTo(sent ? 1 : 0);
-        if (!whole || !reusesMemory || damage == Damage.SERVER_ONLY) {
+        if (!whole || provable) {
           assertThat(found).as("%s %s", key, observer.incomplete).hasSize(whole ? 1 : 0);
         }
       }
@@ -238,13 +256,14 @@ class RpcTrackerPropertyTest {
           .isEqualTo(seen.cut() ? Arrays.copyOf(expected, bytes.length) : expected);
     }
 
-    private Exchange exchange(Connection connection, int xid, int memory) {
-      boolean back = xid % 8 == 7;
+    private Exchange exchange(Connection connection, int number, int keys) {
+      boolean back = callsBack && number % 8 == 7;
       End caller = back ? connection.server : connection.client;
       End responder = back ? connection.client : connection.server;
       // A callback has the XID of a call that is under way in the other direction.
-      var exchange =
-          new Exchange(caller, responder, back ? xid - 1 : xid, 100 * memory, random.nextLong());
+      int xid = FIRST_XID + (back ? number - 1 : number);
+      long address = memory == Memory.NAMED_BY_XID ? (long) xid << 32 : 0;
+      var exchange = new Exchange(caller, responder, xid, 100 * keys, address, random.nextLong());
       exchanges.add(exchange);
       return exchange;
     }

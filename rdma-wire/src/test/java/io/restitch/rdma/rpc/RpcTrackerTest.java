@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 class RpcTrackerTest {
   private static final int READ = 6;
   private static final int WRITE = 7;
+  private static final int LINUX_XID = 0x884a_e811;
 
   private final Observer observer = new Observer();
   private final Connection connection = new Connection(1, 17);
@@ -37,13 +38,14 @@ class RpcTrackerTest {
   @Test
   void aChunkSpreadOverSeveralReadsCompletesWithTheLast() {
     byte[] data = data(4096, 1);
-    var call = nfs3Call(1, WRITE).bytes(new byte[84]).chunk(data);
+    var call = nfs3Call(LINUX_XID, WRITE).bytes(new byte[84]).chunk(data);
+    long at = (long) LINUX_XID << 32;
     observer.see(
-        client.msg(call, h -> h.readSegment(128, 5, 2048, 0).readSegment(128, 6, 2048, 0)),
-        server.read(5, 0, Arrays.copyOf(data, 2048)));
+        client.msg(call, h -> h.readSegment(128, 5, 2048, at).readSegment(128, 6, 2048, at)),
+        server.read(5, at, Arrays.copyOf(data, 2048)));
     assertThat(observer.messages).isEmpty();
 
-    observer.see(server.read(6, 0, Arrays.copyOfRange(data, 2048, 4096)));
+    observer.see(server.read(6, at, Arrays.copyOfRange(data, 2048, 4096)));
 
     assertThat(observer.bytes()).containsExactly(call.whole());
     assertThat(call.whole()).hasSize(4224);
@@ -112,57 +114,9 @@ class RpcTrackerTest {
     var call = nfs3Call(1, WRITE).chunk(data(999, 1));
     var send = client.msg(call, h -> h.readSegment(44, 9, 999, 0));
 
-    observer.see(server.read(9, 0, data(999, 1)), send).finish();
+    observer.see(server.read(9, 0, data(999, 1)), send, server.msg(reply(1)));
 
-    assertThat(observer.bytes()).containsExactly(call.whole());
-  }
-
-  @Test
-  void aLostWriteIsNotMadeUpFromTheOneBeforeInTheSameMemory() {
-    observer.see(readCall(client, 1, 99), server.write(9, 0, data(99, 1)));
-    readReply(server, 1, data(99, 1));
-    observer.see(readCall(client, 2, 99));
-    server.write(9, 0, data(99, 2));
-
-    observer.see(readReply(server, 2, data(99, 2))).finish();
-
-    assertThat(observer.messages).allMatch(seen -> seen.key().isCall());
-    assertThat(observer.incomplete).singleElement().asString().endsWith("UNCERTAIN missing=[]");
-  }
-
-  @Test
-  void aLostReadIsNotMadeUpFromTheOneAfterInTheSameMemory() {
-    observer.see(writeCall(1), server.read(9, 0, data(99, 1)).subList(0, 1), server.msg(reply(1)));
-    observer.see(writeCall(2), server.read(9, 0, data(99, 2)), server.msg(reply(2))).finish();
-
-    assertThat(observer.bytes())
-        .containsExactly(
-            reply(1).whole(), nfs3Call(2, WRITE).chunk(data(99, 2)).whole(), reply(2).whole());
-    assertThat(observer.incomplete)
-        .containsExactly("call xid=0x00000001 NFSv3 WRITE CLOSED missing=[0..98]");
-  }
-
-  @Test
-  void aReadFromBeforeTheFirstCallIsNotThatCalls() {
-    observer.see(server.read(9, 0, data(99, 1)), server.msg(reply(1)), writeCall(2)).finish();
-
-    assertThat(observer.bytes()).containsExactly(reply(1).whole());
-    assertThat(observer.incomplete).singleElement().asString().contains("UNCERTAIN");
-  }
-
-  @Test
-  void anUnrelatedLossCostsNothingThoughMemoryIsReused() {
-    for (int xid = 1; xid <= 3; xid++) {
-      observer.see(readCall(client, xid, 99), server.write(9, 0, data(99, xid)));
-      if (xid == 2) {
-        server.msg(reply(77));
-      }
-      observer.see(readReply(server, xid, data(99, xid)));
-    }
-
-    assertThat(observer.finish().bytes())
-        .hasSize(6)
-        .contains(nfs3ReadReply(2, data(99, 2)).whole());
+    assertThat(observer.bytes()).containsExactly(call.whole(), reply(1).whole());
   }
 
   @Test
@@ -219,25 +173,28 @@ class RpcTrackerTest {
     var twin = new Connection(1, 18);
     twin.client.writer.psn(client.writer.psn());
     twin.server.writer.psn(server.writer.psn());
-    for (int xid = 1; xid <= 4; xid++) {
-      int twinKey = xid <= 2 ? 8 : 9;
+    for (int round = 0; round < 4; round++) {
+      int xid = LINUX_XID + round;
+      int twinKey = round < 2 ? 8 : 9;
+      long at = (long) xid << 32;
+      var call = nfs3Call(xid, WRITE).chunk(data(99, xid));
       var twinCall = nfs3Call(xid, WRITE).chunk(data(99, -xid));
-      observer.see(
-          writeCall(xid), twin.client.msg(twinCall, h -> h.readSegment(44, twinKey, 99, 0)));
+      observer.see(client.msg(call, h -> h.readSegment(44, 9, 99, at)));
+      observer.see(twin.client.msg(twinCall, h -> h.readSegment(44, twinKey, 99, at)));
       observer.see(server.acknowledge(), twin.server.acknowledge());
-      var read = server.read(9, 0, data(99, xid));
-      var twinRead = twin.server.read(twinKey, 0, data(99, -xid));
+      var read = server.read(9, at, data(99, xid));
+      var twinRead = twin.server.read(twinKey, at, data(99, -xid));
       observer.see(List.of(read.get(0), twinRead.get(0), twinRead.get(1), read.get(1)));
       observer.see(server.msg(reply(xid)), twin.server.msg(reply(xid)));
 
-      assertThat(observer.bytes().subList(4 * xid - 4, 4 * xid - 2))
-          .containsExactly(twinCall.whole(), nfs3Call(xid, WRITE).chunk(data(99, xid)).whole());
+      assertThat(observer.bytes().subList(4 * round, 4 * round + 2))
+          .containsExactly(twinCall.whole(), call.whole());
     }
   }
 
   @Test
   void readDataMayComeBeforeItsRequest() {
-    observer.see(writeCall(1), server.read(9, 0, data(99, 1)).reversed());
+    observer.see(writeCall(1), server.read(9, 0, data(99, 1)).reversed()).finish();
 
     assertThat(observer.bytes()).containsExactly(nfs3Call(1, WRITE).chunk(data(99, 1)).whole());
   }
@@ -299,6 +256,7 @@ class RpcTrackerTest {
         client.msg(nfs3Call(1, WRITE), h -> h.readSegment(44, 9, 8, 0)),
         client.nomsg(2, h -> h.readSegment(0, 8, 40, 0)),
         server.read(8, 0, nfs3Call(3, 0).whole()),
+        server.msg(reply(2)),
         client.send(data(50, 1)));
 
     assertThat(observer.incomplete)
@@ -306,18 +264,6 @@ class RpcTrackerTest {
             "call xid=0x00000001 NFSv3 WRITE MALFORMED missing=[]",
             "call xid=0x00000002 MALFORMED missing=[]");
     assertThat(observer.others).containsExactly("unreadable 50");
-  }
-
-  @Test
-  void aSnapLengthIsNoLoss() {
-    observer.snapLength = 128;
-    byte[] data = data(999, 1);
-
-    observer.see(readCall(client, 1, 999), server.write(9, 0, data), readReply(server, 1, data));
-
-    assertThat(observer.texts().getLast()).endsWith("1044 bytes, cut");
-    assertThat(observer.bytes().getLast())
-        .isEqualTo(Arrays.copyOf(nfs3ReadReply(1, data).whole(), 128 - 40 - 52));
   }
 
   @Test
@@ -332,13 +278,13 @@ class RpcTrackerTest {
             super.onMessage(rpc);
           }
         };
-    throwing.see(writeCall(1));
+    throwing.see(writeCall(1), server.read(9, 0, data(99, 1)));
     assertThatIllegalStateException()
-        .isThrownBy(() -> throwing.see(server.read(9, 0, data(99, 1))));
-    throwing.see(server.msg(reply(1)), writeCall(2), server.read(9, 0, data(99, 2))).finish();
+        .isThrownBy(() -> throwing.see(server.msg(reply(1))));
+    throwing.see(writeCall(2), server.read(9, 0, data(99, 2))).finish();
 
     assertThat(throwing.bytes())
-        .containsExactly(reply(1).whole(), nfs3Call(2, WRITE).chunk(data(99, 2)).whole());
+        .containsExactlyInAnyOrder(reply(1).whole(), nfs3Call(2, WRITE).chunk(data(99, 2)).whole());
     assertThat(throwing.tracker.heldBytes()).isZero();
   }
 
