@@ -108,13 +108,15 @@ final class Backlog {
   }
 
   PendingRpc addMessage(Direction direction, TransportMessage send) {
-    PendingRpc message = spareMessages.isEmpty() ? new PendingRpc(direction) : spareMessages.removeLast();
+    PendingRpc message =
+        spareMessages.isEmpty() ? new PendingRpc(direction) : spareMessages.removeLast();
     add(message, direction, send, PENDING_BYTES);
     return message;
   }
 
   Transfer addTransfer(Direction direction, TransportMessage data, boolean proven) {
-    Transfer transfer = spareTransfers.isEmpty() ? new Transfer(direction) : spareTransfers.removeLast();
+    Transfer transfer =
+        spareTransfers.isEmpty() ? new Transfer(direction) : spareTransfers.removeLast();
     add(transfer, direction, data, TRANSFER_BYTES);
     // A transfer may come before its message, which is to find it still here when it ages out.
     transfer.deadlineNs = Deadlines.after(transfer.deadlineNs, maxAgeNs);
@@ -213,7 +215,8 @@ final class Backlog {
     return direction;
   }
 
-  private void add(HeldMessage held, Direction direction, TransportMessage message, int objectBytes) {
+  private void add(
+      HeldMessage held, Direction direction, TransportMessage message, int objectBytes) {
     held.borrow(direction, message);
     held.arrival = ++arrivals;
     held.deadlineNs = Deadlines.after(nowNs, maxAgeNs);

@@ -53,7 +53,8 @@ final class ChunkJoiner {
         return false;
       }
     }
-    view.wrapBytes(body, offset, length, (int) layout.restoredLength(), length < layout.bodyLength());
+    view.wrapBytes(
+        body, offset, length, (int) layout.restoredLength(), length < layout.bodyLength());
     if (layout.firstSegment(0) < layout.segments()) {
       whole = start(Math.min(layout.restoredLength(), length + bytesFound() + 3L * chunks()));
       if (message.isCall) {
@@ -100,7 +101,8 @@ final class ChunkJoiner {
       append(PADDING, 0, -layout.chunkLengths.getInt(chunk) & 3);
     }
     append(body, offset + from, length - from);
-    view.wrapBytes(whole, 0, written, (int) layout.restoredLength(), written < layout.restoredLength());
+    view.wrapBytes(
+        whole, 0, written, (int) layout.restoredLength(), written < layout.restoredLength());
   }
 
   private void keepApart(MemorySegment body, long offset, int length, RpcMessage view) {
@@ -154,7 +156,8 @@ final class ChunkJoiner {
       long start = transfer.startIn(address, intact);
       int count = (int) (transfer.endIn(address, intact) - start);
       if (count > 0) {
-        assembler.place(start, transfer.buffer, transfer.offset + address + start - transfer.address, count);
+        assembler.place(
+            start, transfer.buffer, transfer.offset + address + start - transfer.address, count);
       }
     }
     written += (int) intact;

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes each message from its SEND to its handler.
  *
- * <p>A message waits for up to three things in turn: the bytes of its chunks, proof of their
- * {@link Ownership}, and for a reply its call. When it can wait no longer, it is delivered if only
- * the last two are lacking and what is known suffices.
+ * <p>A message waits for up to three things in turn: the bytes of its chunks, proof of their {@link
+ * Ownership}, and for a reply its call. When it can wait no longer, it is delivered if only the
+ * last two are lacking and what is known suffices.
  */
 final class Delivery {
   /** How many waiting messages one event may wake. Any others are looked at when they expire. */
@@ -144,7 +144,8 @@ final class Delivery {
     }
     if (transfer.arrival != 0) {
       counters.unclaimed += backlog.isProven(transfer.direction) ? 1 : 0;
-      if (transfer.responder != null) {
+      boolean atLimit = reason == RpcDropReason.BYTE_LIMIT || reason == RpcDropReason.AGED;
+      if (atLimit && transfer.responder != null) {
         transfer.responder.psns.markDropped(transfer.unwrappedPsn);
       }
       backlog.release(transfer);
@@ -193,7 +194,9 @@ final class Delivery {
     message.wantedAddress = layout.address(lacking);
     message.wantedLength = layout.length(lacking);
     if (message.falseAlarms <= MAX_FALSE_ALARMS) {
-      wantingBytes.open(message.direction.flow.id(), layout.handle(lacking)).append(message.waiting);
+      wantingBytes
+          .open(message.direction.flow.id(), layout.handle(lacking))
+          .append(message.waiting);
     }
     return false;
   }

@@ -119,7 +119,10 @@ final class Dispatcher implements TransportListener {
       backlog.markRpc(direction);
     }
     boolean isHeaderCut = shown == Kind.CUT_IN_LISTS;
-    Kind kind = isHeaderCut || shown == Kind.CUT_AFTER_LISTS ? direction.kindWithChunks() : shown;
+    Kind kind =
+        isHeaderCut || shown == Kind.CUT_AFTER_LISTS
+            ? kindOfCut(send, direction, isHeaderCut)
+            : shown;
     if (kind == Kind.OTHER || !backlog.isProven(direction)) {
       direction.psns.markUnreadable(psn);
       onOther(direction, send);
@@ -144,10 +147,17 @@ final class Dispatcher implements TransportListener {
     delivery.onRequest(direction);
   }
 
+  /** Tells a call from a reply, for a SEND that is cut before it says which it is. */
+  private Kind kindOfCut(TransportMessage send, Direction direction, boolean isHeaderCut) {
+    if (send.hasInvalidatedKey()) {
+      return Kind.REPLY;
+    }
+    return isHeaderCut || header.hasChunks() ? direction.kindWithChunks() : Kind.OTHER;
+  }
+
   /** Takes what a new message's whole header, and a call's first words, have to tell. */
   private void learnFrom(PendingRpc message) {
-    int start = header.encodedLength();
-    if (start > RpcHeader.CHUNKLESS_LENGTH) {
+    if (header.hasChunks()) {
       offeredMemory.record(message, header);
       if (message.isCall) {
         message.direction.offersChunks = true;
@@ -155,6 +165,7 @@ final class Dispatcher implements TransportListener {
       }
     }
     if (message.isCall && header.proc() != RpcHeader.Proc.NOMSG) {
+      int start = header.encodedLength();
       long lead = Math.min(message.length - start, Recognizer.firstPosition(header.readList()));
       message.procedure.read(message.buffer, message.offset + start, lead);
     }

@@ -126,7 +126,8 @@ final class Eviction {
     return held.deadlineNs <= nowNs && held.deadlineNs != Deadlines.NEVER;
   }
 
-  private static @Nullable HeldMessage staler(@Nullable HeldMessage one, @Nullable HeldMessage other) {
+  private static @Nullable HeldMessage staler(
+      @Nullable HeldMessage one, @Nullable HeldMessage other) {
     return one == null || (other != null && other.arrival < one.arrival) ? other : one;
   }
 }

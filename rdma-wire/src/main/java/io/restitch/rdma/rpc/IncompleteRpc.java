@@ -8,7 +8,8 @@ import java.util.Objects;
  *
  * <p>Missing bytes are counted through its chunks, joined without padding: first a chunk that holds
  * the message itself, then read chunks by position or write chunks in order. No byte need be
- * missing if the reason is {@code TOO_LARGE}, {@code SNAP_LENGTH}, {@code MALFORMED} or {@code UNCERTAIN}.
+ * missing if the reason is {@code TOO_LARGE}, {@code SNAP_LENGTH}, {@code MALFORMED} or {@code
+ * UNCERTAIN}.
  */
 public final class IncompleteRpc extends Rpc {
   private final RangeSet missing = new RangeSet(1);

@@ -35,7 +35,9 @@ final class Ownership {
     call.cameAfterWarmUp = caller.chunkedMessages > WARM_UP_CALLS;
     call.cameInOrder = call.lastPsn == caller.psns.highest();
     call.cameAlone =
- call.cameInOrder && caller.psns.hasAllSendsShortlyBefore(call.lastPsn) && !(caller.reusesMemory && hasRival(call));
+        call.cameInOrder
+            && caller.psns.hasAllSendsShortlyBefore(call.lastPsn)
+            && !(caller.reusesMemory && hasRival(call));
   }
 
   /** Tells whether no packet that is still to come could change the message. */

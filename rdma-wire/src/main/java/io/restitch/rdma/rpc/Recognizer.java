@@ -13,7 +13,7 @@ final class Recognizer {
     DONE,
     /** A call or a reply with chunks, which the snap length cut inside its lists. */
     CUT_IN_LISTS,
-    /** A call or a reply with chunks, cut between its lists and the word that says which it is. */
+    /** A call or a reply cut between its lists and the word that says which it is. */
     CUT_AFTER_LISTS,
     OTHER
   }
@@ -57,7 +57,8 @@ final class Recognizer {
       case CALL -> true;
       case REPLY -> header.credits() != 0; // RFC 8166 3.3.1: a grant is never zero
       case ERROR -> header.error() == RpcHeader.ERR_VERS && refusesSensibly(header);
-      case CUT_AFTER_LISTS -> header.credits() != 0 && length >= header.encodedLength() + 4;
+      case CUT_AFTER_LISTS ->
+          header.hasChunks() && header.credits() != 0 && length >= header.encodedLength() + 4;
       case DONE, CUT_IN_LISTS, OTHER -> false;
     };
   }
@@ -84,8 +85,7 @@ final class Recognizer {
       return isCall ? Kind.CALL : Kind.OTHER;
     }
     if (length < 8) {
-      boolean hasChunks = header.writeChunks() > 0 || header.hasReplyChunk();
-      return hasChunks && wireLength >= MIN_REPLY_BYTES ? Kind.CUT_AFTER_LISTS : Kind.OTHER;
+      return wireLength >= MIN_REPLY_BYTES ? Kind.CUT_AFTER_LISTS : Kind.OTHER;
     }
     int type = BigEndian.i32(buffer, at + 4);
     if (type == CALL && wireLength >= MIN_CALL_BYTES) {

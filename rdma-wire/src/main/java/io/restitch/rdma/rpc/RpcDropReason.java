@@ -23,8 +23,8 @@ public enum RpcDropReason {
   /** A read chunk's position is outside the call, or a chunk holds some other message. */
   MALFORMED,
   /**
-   * Data came for all its chunks, but may be another message's: packets are missing, and among
-   * them may be its own data and another exchange that used the same memory.
+   * Data came for all its chunks, but may be another message's: packets are missing, and among them
+   * may be its own data and another exchange that used the same memory.
    */
   UNCERTAIN
 }

@@ -21,6 +21,9 @@ public interface RpcHandler {
   /** Hears that a call, which was delivered or given up before, got no reply. */
   default void onUnanswered(Rpc call, RpcDropReason reason) {}
 
-  /** Receives a SEND of an RPC connection that is malformed, or that {@linkplain TransportMessage#isCut() is cut} so short that nothing tells a call from a reply. */
+  /**
+   * Receives a SEND of an RPC connection that is malformed, or that {@linkplain
+   * TransportMessage#isCut() is cut} so short that nothing tells a call from a reply.
+   */
   default void onUnreadable(TransportMessage send) {}
 }

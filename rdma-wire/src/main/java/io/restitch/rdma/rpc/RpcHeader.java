@@ -178,6 +178,10 @@ public final class RpcHeader {
     return reply;
   }
 
+  boolean hasChunks() {
+    return readList().count() > 0 || writeChunks() > 0 || hasReplyChunk();
+  }
+
   /** Returns {@link #ERR_VERS} or {@link #ERR_CHUNK} for an ERROR, and otherwise 0. */
   public int error() {
     return proc() == Proc.ERROR ? bodyWord(0) : 0;

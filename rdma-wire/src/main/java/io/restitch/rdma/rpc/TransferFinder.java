@@ -6,14 +6,16 @@ import java.util.ArrayList;
 import org.agrona.collections.IntArrayList;
 
 /**
- * Finds the transfers that fill a layout's segments. It touches no bytes, so a length in a header costs
- * no memory until that much has come.
+ * Finds the transfers that fill a layout's segments. It touches no bytes, so a length in a header
+ * costs no memory until that much has come.
  *
- * <p>Memory holds what was last put there, so the latest transfer by PSN wins, and no transfer after the
- * reply counts. A byte of a transfer fills one place only.
+ * <p>Memory holds what was last put there, so the latest transfer by PSN wins, and no transfer
+ * after the reply counts. A byte of a transfer fills one place only.
  */
 final class TransferFinder {
-  /** How many transfers under one R_Key are passed over in looking for a transfer or for its place. */
+  /**
+   * How many transfers under one R_Key are passed over in looking for a transfer or for its place.
+   */
   private static final int MAX_PASSED = 8192;
 
   private static final SerialSpace PSNS = SerialSpace.BITS_24;

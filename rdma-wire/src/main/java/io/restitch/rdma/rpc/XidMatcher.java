@@ -89,7 +89,8 @@ final class XidMatcher {
       return false;
     }
     // A reply repeats the chunks that it uses, and may leave out the others.
-    return call.isHeaderCut || ((reply.writeEcho == 0 || reply.writeEcho == call.writeEcho)
-        && (reply.replyEcho == 0 || reply.replyEcho == call.replyEcho));
+    return call.isHeaderCut
+        || ((reply.writeEcho == 0 || reply.writeEcho == call.writeEcho)
+            && (reply.replyEcho == 0 || reply.replyEcho == call.replyEcho));
   }
 }

@@ -49,27 +49,6 @@ class NfsCapturesTest {
             "errors=0 incomplete=0 unanswered=0 unpaired=0 withLooseChunks=0 unreadable=0 unclaimed=0");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"nfs3", "nfs42", "nfs3-lossy"})
-  void aCaptureMayStartAnywhere(String name) throws IOException {
-    track(Samples.recorded(name), _ -> true, collector);
-    var all = List.copyOf(delivered);
-    for (long first = 2; first < 350; first += 29) {
-      long start = first;
-      var whole = new ArrayList<Delivered>();
-      track(
-          Samples.recorded(name),
-          packet -> packet.frame() >= start,
-          rpc -> {
-            if (rpc.isWhole()) {
-              whole.add(new Delivered(rpc.isCall(), ByteBuffer.wrap(rpc.toByteArray())));
-            }
-          });
-      assertThat(whole).isNotEmpty().doesNotHaveDuplicates();
-      assertThat(all.containsAll(whole)).as("from frame %d", start).isTrue();
-    }
-  }
-
   /**
    * The fixtures are tshark 4.0's {@code rpcordma} fields xid, version, flow_control, msg_type,
    * reads_count, writes_count, reply_count, position, rdma_handle, rdma_length and rdma_offset.

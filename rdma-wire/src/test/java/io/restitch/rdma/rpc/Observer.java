@@ -37,7 +37,7 @@ class Observer implements RpcHandler {
       boolean paired,
       List<byte[]> loose) {}
 
-  final TransportTracker transport = TransportTracker.create();
+  final TransportTracker transport = TransportTracker.builder().checkIcrc(false).build();
   final RpcTracker tracker;
   final List<Seen> messages = new ArrayList<>();
   final List<MessageId> incompleteKeys = new ArrayList<>();

@@ -103,7 +103,8 @@ class RpcOwnershipTest {
 
     observer.see(writeCall(17), server.read(9, 0, data(99, 17)));
 
-    assertThat(observer.bytes().getLast()).isEqualTo(nfs3Call(17, WRITE).chunk(data(99, 17)).whole());
+    assertThat(observer.bytes().getLast())
+        .isEqualTo(nfs3Call(17, WRITE).chunk(data(99, 17)).whole());
   }
 
   @Test
@@ -193,14 +194,16 @@ class RpcOwnershipTest {
     byte[] data = data(LENGTH, xid);
     var packets = new ArrayList<byte[]>();
     if (isWrite) {
-      packets.addAll(client.msg(nfs3Call(xid, WRITE).chunk(data), h -> h.readSegment(44, key, LENGTH, 0)));
+      packets.addAll(
+          client.msg(nfs3Call(xid, WRITE).chunk(data), h -> h.readSegment(44, key, LENGTH, 0)));
       packets.addAll(server.acknowledge());
       packets.addAll(server.read(key, 0, data));
       packets.addAll(server.msg(reply(xid)));
     } else {
       packets.addAll(client.msg(nfs3Call(xid, 6), h -> h.writeChunk().segment(key, LENGTH, 0)));
       packets.addAll(server.write(key, 0, data));
-      packets.addAll(server.msg(nfs3ReadReply(xid, data), h -> h.writeChunk().segment(key, LENGTH, 0)));
+      packets.addAll(
+          server.msg(nfs3ReadReply(xid, data), h -> h.writeChunk().segment(key, LENGTH, 0)));
     }
     packets.addAll(client.acknowledge());
     return packets;

@@ -139,7 +139,8 @@ class RpcTrackerPropertyTest {
     }
     var exchanges = new ArrayList<Exchange>();
     for (int n = 9; n < 15; n++) { // the same XIDs and R_Keys
-      var exchange = new Exchange(again.client, again.server, FIRST_XID + n, 100 * (n % DEPTH), seed + n);
+      var exchange =
+          new Exchange(again.client, again.server, FIRST_XID + n, 100 * (n % DEPTH), seed + n);
       exchanges.add(exchange);
       while (!exchange.isDone()) {
         broken.addAll(exchange.next());
@@ -222,7 +223,12 @@ class RpcTrackerPropertyTest {
 
     /** Checks what became of one message, and returns it if it was delivered. */
     Seen check(
-        Exchange exchange, boolean isCall, boolean sent, boolean whole, boolean provable, Damage damage) {
+        Exchange exchange,
+        boolean isCall,
+        boolean sent,
+        boolean whole,
+        boolean provable,
+        Damage damage) {
       MessageId key = key(isCall ? exchange.caller : exchange.responder, exchange, isCall);
       XdrBytes expected = isCall ? exchange.call : exchange.reply;
       List<Seen> found = find(key);

@@ -279,8 +279,7 @@ class RpcTrackerTest {
           }
         };
     throwing.see(writeCall(1), server.read(9, 0, data(99, 1)));
-    assertThatIllegalStateException()
-        .isThrownBy(() -> throwing.see(server.msg(reply(1))));
+    assertThatIllegalStateException().isThrownBy(() -> throwing.see(server.msg(reply(1))));
     throwing.see(writeCall(2), server.read(9, 0, data(99, 2))).finish();
 
     assertThat(throwing.bytes())
