@@ -1,10 +1,13 @@
 # shellcheck shell=bash
 # Sourced by the scripts in this folder. It sets `root` (the checkout), JAVA_HOME (exported: a JDK 25
-# or later), `java` and `java_version`, and defines `build`. With nothing to build it starts no
-# program but one `find`.
+# or later), `java` and `java_version`, and defines `build` and its parts. With nothing to build it
+# starts no program but one `find`.
 
 # One spelling of the path, however the script was called: the JVM's start-up cache depends on it.
 root=$(CDPATH='' cd -P "${BASH_SOURCE[0]%jdk.sh}.." && pwd)
+
+# In an ASCII locale, as in most containers, the JVM cannot open a file whose name has other letters.
+[[ $'\xc3\xa9' != *[![:print:]]* ]] || { export LC_ALL=C.UTF-8; } 2>/dev/null
 
 # Takes the folder $1 as the JDK if it has a compiler and is recent enough.
 use_jdk() {
@@ -38,11 +41,11 @@ if ! find_jdk; then
   exit 1
 fi
 
-# Succeeds if the file $1 exists and no source or pom of the libraries or of module $2 is newer.
-# Folders count too, so a deleted file is noticed.
+# is_current STAMP MODULE [FOLDER...]: succeeds if the stamp exists and nothing is newer in the sources
+# and poms of the libraries and the module, or in the folders. Folders count too, so a deletion is noticed.
 is_current() {
   [[ -e $1 && -z $(find "$root"/pom.xml "$root"/{sequencing,reassembly,rdma-wire,"$2"}/{pom.xml,src/main} \
-    -newer "$1" -print -quit) ]]
+    "${@:3}" -newer "$1" -print -quit) ]]
 }
 
 # Runs a command while no other script builds in this checkout. The lock is a link that names its
@@ -64,21 +67,29 @@ locked() (
   "$@" </dev/null >&2
 )
 
-package_module() {
-  local stamp=$root/$1/target/built output
-  is_current "$stamp" "$1" && return # Another script built it while this one waited.
+# maven STAMP MODULE GOAL...: runs Maven on a module and those that it needs, and makes the stamp.
+maven() {
+  local stamp=$1 output
   if ! command -v mvn >/dev/null; then
     echo "${0##*/}: Maven is needed for the first build. Install it (https://maven.apache.org) and try again."
     return 1
   fi
-  echo "${0##*/}: building $1..."
+  echo "${0##*/}: building $2..."
   # The stamp has the time at which the build began, so an edit made during it is not missed.
   mkdir -p "${stamp%/*}" && rm -f "$stamp" && touch "$stamp.new" || return
-  if ! output=$(mvn -B -q -f "$root/pom.xml" -pl "$1" -am -Dmaven.test.skip=true package 2>&1); then
+  # A build is over before the optimising compiler pays.
+  if ! output=$(MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
+    mvn -B -q -f "$root/pom.xml" -am -pl "${@:2}" 2>&1); then
     printf '%s\n%s\n' "$output" "${0##*/}: the build failed."
     return 1
   fi
   mv "$stamp.new" "$stamp"
+}
+
+package_module() {
+  local stamp=$root/$1/target/built
+  # Another script may have built it while this one waited.
+  is_current "$stamp" "$1" || maven "$stamp" "$1" -Dmaven.test.skip=true package
 }
 
 # build MODULE...: packages each module (examples, benchmarks) and the libraries, without tests, unless
