@@ -55,7 +55,7 @@ public final class CaptureGenerator {
    * What a file holds.
    *
    * @param frames its frames, each of which is a RoCE packet
-   * @param messages the messages sent, all of which are whole in the file unless it is lossy
+   * @param messages its whole messages, or 0 for a lossy file, in which their number is not known
    */
   public record Contents(long frames, long messages) {}
 
@@ -103,7 +103,7 @@ public final class CaptureGenerator {
         frames++;
       }
     }
-    return new Contents(frames, messages);
+    return new Contents(frames, rate == 0 ? messages : 0);
   }
 
   /** Returns the frames of the next few exchanges, taking one from each in turn. */

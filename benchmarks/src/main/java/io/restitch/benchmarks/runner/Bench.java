@@ -30,10 +30,7 @@ public final class Bench {
       bench.report(goodput(UdGoodput.UCX_TICK_NS));
       bench.report(goodput(UdGoodput.TUNED_TICK_NS));
     }
-    if (wanted.test("rdmadump")) {
-      bench.report(WholeProcess.large(root, scratch));
-      bench.report(WholeProcess.small(root));
-    }
+    new WholeProcess(root, scratch, args[1], bench::report).run();
     if (bench.rows == 0) {
       System.err.println("bench: no benchmark matches " + args[1]);
       System.exit(2);
