@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import javax.imageio.ImageIO;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
 import org.knowm.xchart.style.AxesChartStyler;
@@ -23,14 +22,21 @@ import org.knowm.xchart.style.markers.SeriesMarkers;
 
 /** Draws panels of PSN against time into a PNG file. */
 final class Chart {
+  static {
+    System.setProperty("java.awt.headless", "true");
+    // The JDK's newer way to its text shaper takes longer to link than a plot takes to draw.
+    System.setProperty("sun.font.layout.ffm", "false");
+  }
+
   private static final int WIDTH = 1700;
   private static final int CAPTION_HEIGHT = 44;
   private static final int FEW_POINTS = 200;
+  private static final List<String> TIME_UNITS = List.of("seconds", "milliseconds", "microseconds");
   private static final Font TEXT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
 
   /** What a point stands for, in drawing order. */
   enum Mark {
-    RESPONSE("ACK or response", 0x9A9A9A),
+    RESPONSE("ACK or response", 0x808080),
     REQUEST("request", 0x0072B2),
     REORDERED_RESPONSE("response out of order", 0x7FCEB9),
     REORDERED("out of order", 0x009E73),
@@ -51,8 +57,16 @@ final class Chart {
   @SuppressWarnings("ArrayRecordComponent") // The chart library takes arrays; none is compared.
   record Series(Mark mark, long count, double[] seconds, double[] psns) {}
 
-  /** One PSN space. */
-  record Panel(String title, List<Series> series) {}
+  /** One PSN space, whose times count from {@code zero}. */
+  record Panel(String title, String zero, List<Series> series) {}
+
+  /** An ACK often has the PSN of a request and nearly its time, and must show behind it. */
+  private static final class WidePlus extends Marker {
+    @Override
+    public void paint(Graphics2D canvas, double x, double y, int size) {
+      SeriesMarkers.PLUS.paint(canvas, x, y, size * 5 / 3);
+    }
+  }
 
   private Chart() {}
 
@@ -76,9 +90,8 @@ final class Chart {
       chart(panels.get(i), width, height)
           .paint((Graphics2D) canvas.create(x, y, width, height), width, height);
     }
-    ImageIO.setUseCache(false);
     try (OutputStream out = Files.newOutputStream(file)) {
-      ImageIO.write(image, "png", out);
+      Png.write(image, out);
     } catch (IOException e) {
       throw new Failure("cannot write " + file, e);
     }
@@ -96,8 +109,9 @@ final class Chart {
         latest = Math.max(latest, Math.abs(seconds));
       }
     }
-    double scale = latest >= 2 ? 1 : 1000;
-    chart.setXAxisTitle((scale == 1 ? "seconds" : "milliseconds") + " since the first frame");
+    int unit = latest >= 2 ? 0 : latest >= 2e-3 ? 1 : 2;
+    double scale = Math.pow(1000, unit);
+    chart.setXAxisTitle(TIME_UNITS.get(unit) + " since " + panel.zero);
     for (Series series : panel.series) {
       add(chart, series, scale);
     }
@@ -121,7 +135,7 @@ final class Chart {
   private static Marker marker(Mark mark) {
     return switch (mark) {
       case REQUEST -> SeriesMarkers.CIRCLE;
-      case RESPONSE -> SeriesMarkers.PLUS;
+      case RESPONSE -> new WidePlus();
       case REORDERED, REORDERED_RESPONSE -> SeriesMarkers.TRIANGLE_UP;
       case RETRANSMITTED, RETRANSMITTED_RESPONSE -> SeriesMarkers.DIAMOND;
       case NAK -> SeriesMarkers.TRIANGLE_DOWN;

@@ -33,6 +33,10 @@ final class Dots {
     return count;
   }
 
+  int kept() {
+    return kept;
+  }
+
   /** Returns the times of the kept points, in seconds after {@code originNs}. */
   double[] seconds(long originNs) {
     return Arrays.stream(timesNs, 0, kept).mapToDouble(ns -> (ns - originNs) / 1e9).toArray();

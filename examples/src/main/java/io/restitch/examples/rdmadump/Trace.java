@@ -12,6 +12,8 @@ final class Trace {
   private final Map<Mark, Dots> marks = new EnumMap<>(Mark.class);
   private long first;
   private long latest;
+  private long earliestNs = Long.MAX_VALUE;
+  private long latestNs = Long.MIN_VALUE;
   private long packets;
   private long troubles;
 
@@ -21,10 +23,20 @@ final class Trace {
       latest = psn;
     }
     latest = SerialSpace.BITS_24.unwrap(psn, latest);
+    earliestNs = Math.min(earliestNs, timeNs);
+    latestNs = Math.max(latestNs, timeNs);
     marks.computeIfAbsent(mark, _ -> new Dots()).add(timeNs, latest);
     if (mark != Mark.REQUEST && mark != Mark.RESPONSE) {
       troubles++;
     }
+  }
+
+  long earliestNs() {
+    return earliestNs;
+  }
+
+  long latestNs() {
+    return latestNs;
   }
 
   long packets() {
@@ -34,6 +46,15 @@ final class Trace {
   /** Returns how many packets were retransmitted, out of order or NAKs. */
   long troubles() {
     return troubles;
+  }
+
+  /** Returns how many points take memory. */
+  int kept() {
+    int kept = 0;
+    for (Dots dots : marks.values()) {
+      kept += dots.kept();
+    }
+    return kept;
   }
 
   /** Adds this trace's series to a panel, on the same side of the wrap as {@code beside}. */

@@ -5,14 +5,17 @@ import static io.restitch.examples.rdmadump.Traffic.B;
 import static io.restitch.examples.rdmadump.Traffic.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.restitch.rdma.transport.Aeth;
 import io.restitch.rdma.transport.PacketWriter;
 import io.restitch.testing.Samples;
 import java.awt.image.BufferedImage;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Random;
 import javax.imageio.ImageIO;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,11 +25,6 @@ class PlotTest {
   private static final int NAK = 0xFFD00000;
 
   @TempDir Path folder;
-
-  @BeforeAll
-  static void needNoDisplay() {
-    System.setProperty("java.awt.headless", "true");
-  }
 
   private BufferedImage plot(byte[] capture) throws IOException {
     Path picture = folder.resolve("out.png");
@@ -54,13 +52,52 @@ class PlotTest {
         Traffic.capture(
             traffic -> {
               PacketWriter writer = traffic.writer(A, B, 2);
-              for (int qp = 2; qp < 3000; qp++) {
+              for (int qp = 2; qp < 40_000; qp++) {
                 for (int copy = qp == 1000 ? 2 : 1; copy > 0; copy--) {
                   writer.destQp(qp).psn(0).send(DATA, 0, 1);
                 }
               }
             });
     assertThat(colours(plot(capture))).contains(RETRANSMITTED);
+  }
+
+  @Test
+  void aReusedQueuePairGetsAPanelForEachConnection() throws IOException {
+    assertThat(plot(twoSends(1)).getHeight()).isEqualTo(44 + 700);
+    assertThat(plot(twoSends(5_000_000)).getHeight()).isEqualTo(44 + 2 * 360);
+  }
+
+  private static byte[] twoSends(int secondPsn) throws IOException {
+    return Traffic.capture(
+        traffic -> {
+          for (int psn : new int[] {0, secondPsn}) {
+            traffic.writer(A, B, 17).psn(psn).send(DATA, 0, 1);
+            traffic.writer(B, A, 18).acknowledge(psn, Aeth.ACK);
+          }
+        });
+  }
+
+  @Test
+  void aShortFlowMayComeACenturyIntoTheCapture() throws IOException {
+    byte[] capture =
+        Traffic.capture(
+            traffic -> {
+              traffic.writer(A, B, 17).send(DATA, 0, 1);
+              traffic.pause(3_200_000_000_000_000_000L);
+              traffic.writer(A, B, 18).send(DATA, 0, 1025);
+            });
+    assertThat(colours(plot(capture))).containsExactly(REQUEST);
+  }
+
+  @Test
+  void thePictureIsReadBackPixelForPixel() throws IOException {
+    var image = new BufferedImage(301, 7, BufferedImage.TYPE_INT_RGB);
+    int[] pixels = new Random(1).ints(301 * 7).map(rgb -> rgb | 0xFF000000).toArray();
+    image.setRGB(0, 0, 301, 7, pixels, 0, 301);
+    var png = new ByteArrayOutputStream();
+    Png.write(image, png);
+    BufferedImage read = ImageIO.read(new ByteArrayInputStream(png.toByteArray()));
+    assertThat(read.getRGB(0, 0, 301, 7, null, 0, 301)).isEqualTo(pixels);
   }
 
   @Test

@@ -55,6 +55,10 @@ final class Traffic implements PacketSink {
     return new PacketWriter(fabric, from, to, this).destQp(destQp).mtu(1024);
   }
 
+  void pause(long ns) {
+    timeNs += ns;
+  }
+
   /** Keeps the next {@code kept} packets, and loses {@code lost} after them. */
   void lose(int kept, int lost) {
     toKeep = kept;
