@@ -19,10 +19,12 @@ final class Json implements Line {
   private final StringBuilder scratch = new StringBuilder();
   private final Output out;
   private final JsonGenerator json;
+  private char[] chars = new char[64];
 
+  /** A step that captures nothing, and so makes no garbage. */
   @FunctionalInterface
   private interface Step {
-    void take() throws IOException;
+    void take(JsonGenerator json) throws IOException;
   }
 
   Json(Output out) {
@@ -42,28 +44,48 @@ final class Json implements Line {
 
   /** Starts a line's object, or an element of an array. */
   Json open() {
-    return write(json::writeStartObject);
+    return write(JsonGenerator::writeStartObject);
   }
 
   /** Starts a field that is an object. */
   Json open(String name) {
-    return write(() -> json.writeObjectFieldStart(name));
+    return name(name).open();
   }
 
   Json close() {
-    return write(json::writeEndObject);
+    return write(JsonGenerator::writeEndObject);
   }
 
   Json openArray(String name) {
-    return write(() -> json.writeArrayFieldStart(name));
+    return name(name).write(JsonGenerator::writeStartArray);
   }
 
-  Json element(String value) {
-    return write(() -> json.writeString(value));
+  /** Adds a string to an array. */
+  Json element(CharSequence value) {
+    int length = value.length();
+    if (length > chars.length) {
+      chars = new char[2 * length];
+    }
+    value.getChars(0, length, chars, 0);
+    try {
+      json.writeString(chars, 0, length);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Json element(long value) {
+    try {
+      json.writeNumber(value);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Json closeArray() {
-    return write(json::writeEndArray);
+    return write(JsonGenerator::writeEndArray);
   }
 
   @Override
@@ -73,27 +95,28 @@ final class Json implements Line {
 
   @Override
   public Json route(Host source, Host destination, int destQp) {
-    return host("src", source).host("dst", destination).number("qp", destQp);
+    text("src", source.appendTo(cleared()));
+    return text("dst", destination.appendTo(cleared())).number("qp", destQp);
   }
 
   @Override
   public Json number(String name, long value) {
-    return write(() -> json.writeNumberField(name, value));
+    return name(name).element(value);
   }
 
   /** Adds a string, since many readers of JSON round numbers above 2^53. */
   @Override
   public Json hex(String name, long value) {
-    return text(name, "0x" + Long.toHexString(value));
+    return text(name, Words.appendHex(cleared(), value));
   }
 
   Json flag(String name, boolean value) {
-    return write(() -> json.writeBooleanField(name, value));
+    return name(name).write(value ? to -> to.writeBoolean(true) : to -> to.writeBoolean(false));
   }
 
   @Override
   public Json text(String name, CharSequence value) {
-    return write(() -> json.writeStringField(name, value.toString()));
+    return name(name).element(value);
   }
 
   @Override
@@ -111,16 +134,15 @@ final class Json implements Line {
   public Json missing(int runs, IntToLongFunction first, IntToLongFunction last) {
     openArray("missing");
     for (int run = 0; run < runs; run++) {
-      long[] ends = {first.applyAsLong(run), last.applyAsLong(run)};
-      write(() -> json.writeArray(ends, 0, ends.length));
+      write(JsonGenerator::writeStartArray);
+      element(first.applyAsLong(run)).element(last.applyAsLong(run)).closeArray();
     }
     return closeArray();
   }
 
   @Override
   public Json payload(Payload payload) {
-    write(() -> json.writeFieldName("payload")).write(() -> json.writeRawValue("\""));
-    write(json::flush);
+    name("payload").write(to -> to.writeRawValue("\"")).write(JsonGenerator::flush);
     payload.writeHexTo(out);
     out.write('"');
     return this;
@@ -128,18 +150,27 @@ final class Json implements Line {
 
   @Override
   public void end() {
-    close().write(json::flush);
+    close().write(JsonGenerator::flush);
     out.write('\n');
   }
 
-  private Json host(String name, Host host) {
+  private StringBuilder cleared() {
     scratch.setLength(0);
-    return text(name, host.appendTo(scratch));
+    return scratch;
+  }
+
+  private Json name(String name) {
+    try {
+      json.writeFieldName(name);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Json write(Step step) {
     try {
-      step.take();
+      step.take(json);
       return this;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -3,9 +3,6 @@ package io.restitch.examples.rdmadump;
 import io.restitch.rdma.transport.Flow;
 import io.restitch.rdma.transport.Host;
 import java.lang.foreign.MemorySegment;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +14,6 @@ final class MessageLines {
   private final Line line;
   private final Payload payload = new Payload();
   private final StringBuilder detail = new StringBuilder();
-  private final @Nullable MessageDigest sha256;
   private final @Nullable Extractor extractor;
   private Kind kind = Kind.SEND;
   private long frame;
@@ -26,7 +22,6 @@ final class MessageLines {
   MessageLines(Options options, Census census, Output out) {
     this.options = options;
     line = options.json() ? new Json(out) : new Text(out, census);
-    sha256 = options.json() ? newSha256() : null;
     extractor = options.extract() == null ? null : new Extractor(options.extract());
   }
 
@@ -54,9 +49,8 @@ final class MessageLines {
     line.number("length", wireLength).outcome(null);
     if (payload.isCut()) {
       line.number("captured", length);
-    } else if (sha256 != null) {
-      payload.update(sha256);
-      line.text("sha256", HexFormat.of().formatHex(sha256.digest()));
+    } else if (options.json()) {
+      line.text("sha256", payload.sha256());
     }
     return line;
   }
@@ -85,14 +79,6 @@ final class MessageLines {
       }
     } finally {
       line.end();
-    }
-  }
-
-  private static MessageDigest newSha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every Java platform has SHA-256", e);
     }
   }
 }

@@ -1,17 +1,20 @@
 package io.restitch.examples.rdmadump;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A reusable view of a message's bytes, read in pieces so that no message is held twice. */
 final class Payload {
   private final byte[] piece = new byte[16 * 1024];
+  private final byte[] hex = new byte[2 * piece.length];
+  private final StringBuilder digest = new StringBuilder();
+  private @Nullable MessageDigest sha256;
   private MemorySegment buffer = MemorySegment.NULL;
   private long offset;
   private int length;
@@ -46,14 +49,28 @@ final class Payload {
 
   void writeHexTo(Output out) {
     for (int from = 0; from < length; from += piece.length) {
-      byte[] hex = HexFormat.of().formatHex(piece, 0, load(from)).getBytes(ISO_8859_1);
-      out.write(hex, 0, hex.length);
+      int count = load(from);
+      for (int i = 0; i < count; i++) {
+        hex[2 * i] = (byte) HexFormat.of().toHighHexDigit(piece[i]);
+        hex[2 * i + 1] = (byte) HexFormat.of().toLowHexDigit(piece[i]);
+      }
+      out.write(hex, 0, 2 * count);
     }
   }
 
-  void update(MessageDigest digest) {
-    for (int from = 0; from < length; from += piece.length) {
-      digest.update(piece, 0, load(from));
+  /** Returns the SHA-256 in hex, which is valid until the next call. */
+  CharSequence sha256() {
+    try {
+      if (sha256 == null) {
+        sha256 = MessageDigest.getInstance("SHA-256");
+      }
+      for (int from = 0; from < length; from += piece.length) {
+        sha256.update(piece, 0, load(from));
+      }
+      digest.setLength(0);
+      return HexFormat.of().formatHex(digest, piece, 0, sha256.digest(piece, 0, piece.length));
+    } catch (GeneralSecurityException e) {
+      throw new AssertionError("every Java platform has SHA-256", e);
     }
   }
 

@@ -48,7 +48,7 @@ final class Text implements Line {
 
   @Override
   public Line hex(String name, long value) {
-    field(name).append("0x").append(Long.toHexString(value));
+    Words.appendHex(field(name), value);
     return this;
   }
 
