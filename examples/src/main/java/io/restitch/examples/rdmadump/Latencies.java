@@ -2,6 +2,7 @@ package io.restitch.examples.rdmadump;
 
 import io.restitch.rdma.rpc.Nfs;
 import io.restitch.rdma.rpc.Rpc;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.HdrHistogram.Histogram;
@@ -100,6 +101,6 @@ final class Latencies {
   }
 
   private static String micros(long ns) {
-    return ns / 1000 + "." + ns % 1000 / 100;
+    return BigDecimal.valueOf(ns / 100, 1).toPlainString();
   }
 }

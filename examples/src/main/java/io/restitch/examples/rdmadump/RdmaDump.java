@@ -23,12 +23,16 @@ public final class RdmaDump {
 
   /** Runs the command; see {@code --help}. */
   public static void main(String[] args) {
-    System.setProperty("java.awt.headless", "true");
     var done = new CountDownLatch(1);
     if (List.of(args).contains("-")) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitLastWords(done)));
     }
-    var in = new FileInputStream(FileDescriptor.in);
+    var in =
+        new FileInputStream(FileDescriptor.in) {
+          @Override
+          public void
+              close() {} // Started without a standard input, the JVM has its own file there.
+        };
     int status = run(args, in, new FileOutputStream(FileDescriptor.out), System.err);
     done.countDown();
     if (status != READ_TO_THE_END) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Objects;
 
 /** One pass over a capture: each frame goes to the trackers, whose findings go to a report. */
@@ -70,9 +71,9 @@ final class Reading {
     if (options.command() != Command.SUMMARY && !showedIpoib) {
       out.flush();
       FlowCounters totals = transport.counters();
-      for (String note : new Findings(census, count -> count.of(totals)).leftOut()) {
-        RdmaDump.say(err, note);
-      }
+      var notes = new ArrayList<>(new Findings(census, count -> count.of(totals)).leftOut());
+      notes.addAll(report.leftOut());
+      notes.forEach(note -> RdmaDump.say(err, note));
     }
     if (damage != null) {
       throw damage;

@@ -4,6 +4,7 @@ import io.restitch.rdma.capture.Frame;
 import io.restitch.rdma.transport.Packet;
 import io.restitch.rdma.transport.TransportListener;
 import io.restitch.rdma.transport.TransportTracker;
+import java.util.List;
 
 /** What a command makes of a capture. */
 interface Report extends TransportListener {
@@ -15,4 +16,9 @@ interface Report extends TransportListener {
 
   /** Prints what is left, after the trackers have finished. */
   default void end() {}
+
+  /** Returns sentences on what it could not show, besides the frames that held no good packet. */
+  default List<String> leftOut() {
+    return List.of();
+  }
 }

@@ -23,6 +23,7 @@ import picocli.CommandLine.ParseResult;
  * than its annotations. A wrong call throws {@link ParameterException}.
  */
 final class Syntax {
+  private static final int REPLACEMENT_CHARACTER = 0xFFFD;
   private static final String FOOTER =
       """
 
@@ -119,12 +120,12 @@ final class Syntax {
     String[] words = words();
     Command named = words.length == 0 ? null : find(Command.values(), words[0]);
     int files = words.length - (named == null ? 0 : 1);
-    if (files == 0) {
+    if (files == 0 || words[words.length - 1].isEmpty()) {
       throw wrong("name a capture file, or - for standard input");
     }
     if (files > 1) {
       throw wrong(
-          named != null || Files.exists(Path.of(words[0]))
+          named != null || Files.exists(toPath(words[0]))
               ? "name one capture at a time"
               : "'" + words[0] + "' is no command: use summary, packets, messages or plot");
     }
@@ -135,12 +136,12 @@ final class Syntax {
     String file = words[words.length - 1];
     return new Options(
         command,
-        file.equals("-") ? null : Path.of(file),
+        file.equals("-") ? null : toPath(file),
         filter(),
-        !parsed.hasMatchedOption("--no-icrc"),
-        parsed.hasMatchedOption("--json"),
+        !isSet("--no-icrc"),
+        isSet("--json"),
         kinds(),
-        parsed.hasMatchedOption("--payload"),
+        isSet("--payload"),
         extract(),
         command == Command.PLOT ? picture() : null);
   }
@@ -149,8 +150,16 @@ final class Syntax {
     return parsed.matchedPositionalValue(0, new String[0]);
   }
 
+  private boolean isSet(String flag) {
+    return parsed.matchedOptionValue(flag, false);
+  }
+
   private String[] values(String option) {
-    return parsed.matchedOptionValue(option, new String[0]);
+    String[] values = parsed.matchedOptionValue(option, new String[0]);
+    if (values.length == 0 && parsed.hasMatchedOption(option)) {
+      throw wrong(option + " needs a value");
+    }
+    return values;
   }
 
   private void allowOnly(Command command, boolean allowed, String... options) {
@@ -187,7 +196,7 @@ final class Syntax {
     if (folder != null && folder.isEmpty()) {
       throw wrong("--extract needs a folder");
     }
-    return folder == null ? null : Path.of(folder);
+    return folder == null ? null : toPath(folder);
   }
 
   private Path picture() {
@@ -196,7 +205,17 @@ final class Syntax {
     if (!picture.toLowerCase(Locale.ROOT).endsWith(".png")) {
       throw wrong("plot needs -o with a name that ends in .png");
     }
-    return Path.of(picture);
+    return toPath(picture);
+  }
+
+  /** The JVM has replaced the bytes that the locale cannot spell, so the name is another file's. */
+  private Path toPath(String name) {
+    if (name.indexOf(REPLACEMENT_CHARACTER) >= 0) {
+      throw wrong(
+          ("'" + name + "' is not in the locale's encoding: set LC_ALL,")
+              + " or read the capture as in rdmadump - < FILE");
+    }
+    return Path.of(name);
   }
 
   private static String kindNames() {

@@ -99,10 +99,12 @@ final class UpperTotals {
   }
 
   private Totals ucx() {
+    boolean onlyRequests = ucx.packets() == ucx.requests();
     return new Totals("ucx", "UCX")
         .count("messages", ucx.messages(), "active message(s)")
         .count("puts", ucx.puts(), "PUT(s)")
         .count("requests", ucx.requests(), "connection request(s)")
+        .trouble("unanswered", onlyRequests ? ucx.requests() : 0, "request(s) without any answer")
         .trouble("duplicates", ucx.duplicates(), "packet(s) repeated")
         .trouble("nacks", ucx.nacks(), "NACK(s)")
         .trouble("gaps", ucx.gaps(), "gap(s) never filled")

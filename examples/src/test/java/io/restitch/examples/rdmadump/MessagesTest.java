@@ -131,6 +131,13 @@ class MessagesTest {
   }
 
   @Test
+  void everyRpcThatACutHeaderHidesIsOwnedUpTo() throws IOException {
+    int all = messages(Edits.bytes("nfs3"), "--kind", "rpc").size();
+    Run cut = Run.withInput(Edits.snapped("nfs3", 128), "messages", "--kind", "rpc", "-");
+    assertThat(cut.err()).contains("Unreadable: " + (all - cut.lines().size()) + " RPC messages");
+  }
+
+  @Test
   void aLostPacketIsNamed() throws IOException {
     JsonNode middle = firstPacket("RC_SEND_MIDDLE");
     assertThat(without(middle))

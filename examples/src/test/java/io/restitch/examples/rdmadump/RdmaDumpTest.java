@@ -51,6 +51,8 @@ class RdmaDumpTest {
         "plot --json a.pcap -o a.png | --json does not go with plot",
         "--qp 16777216 a.pcap | '16777216' is no queue pair",
         "--host example.org a.pcap | 'example.org' is no address",
+        "caf\uFFFD.pcap | not in the locale's encoding",
+        "--qp , a.pcap | --qp needs a value",
         "--src lid:0 a.pcap | '0' is no LID"
       })
   void aWrongCallHasStatus2(String call, String sentence) {
@@ -63,6 +65,7 @@ class RdmaDumpTest {
   @Test
   void summaryIsTheDefaultAndOptionsGoAnywhere() {
     assertThat(Run.of(UD).ok()).isEqualTo(Run.of("summary", UD));
+    assertThat(Run.of("--json=false", UD)).isEqualTo(Run.of(UD));
     assertThat(Run.of("--json", "packets", UD).ok()).isEqualTo(Run.of("packets", UD, "--json"));
   }
 

@@ -125,6 +125,9 @@ class SummaryTest {
         .isEqualTo(Samples.expectedRows("rmpp-lossy").size());
     assertThat(summary(Edits.bytes("ucx-ud-1.22-lossy")).get("ucx").get("messages").intValue())
         .isEqualTo(101);
+    assertThat(Run.of(Samples.recorded("ucx-ud-1.13-unanswered")).out())
+        .contains("29 requests without any answer")
+        .doesNotContain("Nothing is wrong");
   }
 
   @Test
