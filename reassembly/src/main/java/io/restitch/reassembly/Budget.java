@@ -25,7 +25,7 @@ final class Budget {
 
   /** Keeps runs an eighth short of the limits, since reaching one spills them all. */
   boolean hasRoomFor(int runFragments, int runBytes) {
-    return fragments + runFragments <= maxFragments - (maxFragments >> 3)
+    return Math.max(fragments + runFragments, partials + runs + 1) <= maxFragments - (maxFragments >> 3)
         && bytes + runBytes <= maxBytes - (maxBytes >> 3);
   }
 
@@ -39,6 +39,6 @@ final class Budget {
     if (bytes > maxBytes || (storage.isOverBudget() && fragments > 0)) {
       return DropReason.BYTE_LIMIT;
     }
-    return Math.max(fragments, partials) > maxFragments ? DropReason.FRAGMENT_LIMIT : null;
+    return Math.max(fragments, partials + runs) > maxFragments ? DropReason.FRAGMENT_LIMIT : null;
   }
 }

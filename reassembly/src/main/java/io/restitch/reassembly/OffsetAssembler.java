@@ -79,25 +79,13 @@ public final class OffsetAssembler {
 
   /** Starts again with {@code length} bytes of {@code target}, all missing. */
   public OffsetAssembler wrap(MemorySegment target, long offset, int length) {
-    aim(target, offset, length);
+    Objects.checkFromIndexSize(offset, length, target.byteSize());
+    this.target = target;
+    this.targetOffset = offset;
+    this.length = length;
     filled.clear();
     filledBytes = 0;
     return this;
-  }
-
-  /**
-   * Goes on in a target at least as long, for when the full length is not known or not to be
-   * trusted at first. What was placed is copied over, unless the new range starts where the old one
-   * does.
-   */
-  public void growInto(MemorySegment larger, long offset, int newLength) {
-    Arguments.within("newLength", newLength, length, Integer.MAX_VALUE);
-    MemorySegment old = target;
-    long oldOffset = targetOffset;
-    aim(larger, offset, newLength);
-    if (filled.count() > 0 && !(old == larger && oldOffset == offset)) {
-      MemorySegment.copy(old, oldOffset, larger, offset, filled.end(filled.count() - 1));
-    }
   }
 
   /**
@@ -181,13 +169,6 @@ public final class OffsetAssembler {
     var runs = new StringJoiner(", ", "length=" + length + " missing=[", "]");
     forEachMissing((at, count) -> runs.add(SerialSpace.BITS_32.format(at, count)));
     return runs.toString();
-  }
-
-  private void aim(MemorySegment target, long offset, int length) {
-    Objects.checkFromIndexSize(offset, length, target.byteSize());
-    this.target = target;
-    this.targetOffset = offset;
-    this.length = length;
   }
 
   // In both methods, the byte for place p of the target is at p + shift in the source.

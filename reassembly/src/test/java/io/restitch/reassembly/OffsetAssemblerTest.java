@@ -64,19 +64,15 @@ class OffsetAssemblerTest {
   }
 
   @Example
-  void growsIntoALargerTargetAndStartsAgain() {
-    var assembler =
-        new OffsetAssembler(Overlap.FIRST_WINS).wrap(MemorySegment.ofArray(new byte[5]), 1, 4);
+  void printsWhatIsMissingAndStartsAgain() {
+    MemorySegment target = Script.bytes("........");
+    var assembler = new OffsetAssembler(Overlap.FIRST_WINS).wrap(target, 2, 6);
     assembler.place(1, Script.bytes("bc"), 0, 2);
-    MemorySegment larger = Script.bytes("........");
-    assembler.growInto(larger, 2, 5);
-    assembler.growInto(larger, 2, 6);
     assertThat(assembler).hasToString("length=6 missing=[0, 3..5]");
     assertThat(assembler.place(0, Script.bytes("aXXdef"), 0, 6)).isEqualTo(Result.COMPLETE);
-    assertThat(larger.toArray(JAVA_BYTE)).asString().isEqualTo("..abcdef");
-    assertThatIllegalArgumentException().isThrownBy(() -> assembler.growInto(larger, 0, 5));
-    assertThatIndexOutOfBoundsException().isThrownBy(() -> assembler.wrap(larger, 1, 8));
-    assertThat(assembler.wrap(larger, 0, 3).missingBytes()).isEqualTo(3);
+    assertThat(target.toArray(JAVA_BYTE)).asString().isEqualTo("..abcdef");
+    assertThatIndexOutOfBoundsException().isThrownBy(() -> assembler.wrap(target, 1, 8));
+    assertThat(assembler.wrap(target, 0, 3).missingBytes()).isEqualTo(3);
     assertThat(assembler.length()).isEqualTo(3);
     assertThat(assembler).hasToString("length=3 missing=[0..2]");
   }

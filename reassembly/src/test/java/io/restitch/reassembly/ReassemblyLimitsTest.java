@@ -10,6 +10,7 @@ import io.restitch.sequencing.SerialSpace;
 import io.restitch.testing.Allocation;
 import java.lang.foreign.MemorySegment;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -79,6 +80,7 @@ class ReassemblyLimitsTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, -1, 40_000})
+  @Tag("slow")
   void aMillionEmptyMiddlesStayWithinTheLimit(int step) {
     var table = table(builder -> builder.maxFragments(1000));
     for (int i = 0; i < 1_000_000; i++) {
@@ -90,6 +92,7 @@ class ReassemblyLimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void anHonestFlowCompletesAmongFlowsThatNeverFinish() {
     long before = Allocation.liveBytes();
     var table = table(builder -> builder.maxFlows(10_000).maxBytes(1 << 20));
@@ -132,6 +135,7 @@ class ReassemblyLimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void aLongMessageCompletesInReverseAndPastTheWindow() {
     var table = table(builder -> builder);
     for (int i = 59_999; i >= 0; i--) {
@@ -145,6 +149,7 @@ class ReassemblyLimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void idsChosenToCollideAreStillTheirOwnFlows() {
     long inverseOfMultiplier = 0xF1DE83E19937733DL;
     var table = table(builder -> builder);
@@ -158,6 +163,7 @@ class ReassemblyLimitsTest {
   }
 
   @Test
+  @Tag("slow")
   void anIdleFlowCostsAtMost512Bytes() {
     int flows = 20_000;
     long before = Allocation.liveBytes();

@@ -7,10 +7,12 @@ import io.restitch.sequencing.FaultSchedule;
 import io.restitch.testing.Allocation;
 import io.restitch.testing.Soak;
 import java.lang.foreign.MemorySegment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class ReassemblySoakTest {
   private static final int FRAGMENTS = 32;
   private static final int BYTES = FRAGMENTS * Long.BYTES;

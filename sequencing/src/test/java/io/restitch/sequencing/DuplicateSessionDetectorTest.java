@@ -16,6 +16,7 @@ import java.util.SplittableRandom;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Tag;
 import net.jqwik.api.constraints.IntRange;
 
 class DuplicateSessionDetectorTest {
@@ -41,6 +42,7 @@ class DuplicateSessionDetectorTest {
   }
 
   @Example
+  @Tag("slow")
   void holdsAMillionKeysThatDifferInOneWordWithoutGarbage() {
     var sessions = DuplicateSessionDetector.builder().maxSessions(1_000_000).lingerNs(0).build();
     Runnable openAndFinishAll =

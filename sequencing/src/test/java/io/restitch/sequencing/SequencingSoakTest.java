@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.restitch.testing.Allocation;
 import io.restitch.testing.Soak;
 import java.util.function.LongConsumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class SequencingSoakTest {
   private static final SerialSpace SPACE = SerialSpace.BITS_16;
   private static final int MAX_DELAY = 50;

@@ -41,7 +41,7 @@ final class JmhComparisons {
 
   /**
    * A young generation that is touched beforehand, so that a peer which allocates pays no page
-   * faults; then what Aeron needs, and the checks that its and Netty's experts turn off. Restitch
+   * faults; then what JMH and Aeron need, and the checks that its and Netty's experts turn off. Restitch
    * needs none of these and reads none.
    */
   private static final String[] JVM_OPTIONS = {
@@ -50,6 +50,7 @@ final class JmhComparisons {
     "-Xmn128m",
     "-Xmx6g",
     "-XX:+AlwaysPreTouch",
+    "--sun-misc-unsafe-memory-access=allow",
     "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
     "-Dagrona.disable.bounds.checks=true",
     "-Dio.netty.buffer.checkAccessible=false",
