@@ -23,7 +23,7 @@ final class Clock {
 
   /** Moves the time on, unless that would take it back or let something fall due. */
   boolean tryAdvance(long toNs) {
-    if (toNs < nowNs || toNs >= dueNs) {
+    if (Long.compareUnsigned(toNs - nowNs, dueNs - nowNs) >= 0) {
       return false;
     }
     nowNs = toNs;

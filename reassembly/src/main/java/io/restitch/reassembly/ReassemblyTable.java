@@ -144,11 +144,13 @@ public final class ReassemblyTable implements AutoCloseable {
       int wireLength,
       long tag,
       long nowNs) {
-    if (position == Position.MIDDLE
-        && length == wireLength
-        && !busy
-        && shortWay.middle(flow, sequence, buffer, offset, length, tag, nowNs)) {
-      return Outcome.HELD;
+    // This is shaped to compile small: C2 inlines no method of more than 2500 bytes of code.
+    if (position == Position.MIDDLE && length == wireLength && !busy) {
+      Run run = shortWay.runFor(flow, sequence, length, nowNs);
+      if (run != null) {
+        run.append(buffer, offset, length, tag);
+        return Outcome.HELD;
+      }
     }
     return place(flow, sequence, position, buffer, offset, length, wireLength, tag, nowNs);
   }

@@ -12,17 +12,21 @@ import org.jspecify.annotations.Nullable;
  * more and no longer than the flow's last messages lead one to expect.
  *
  * <p>Such a message needs no searching and no limit checked, so its epoch is not even told of it
- * until it ends. At the first irregular fragment it is spilled into a {@link Partial}. Between
+ * until it ends. At the first fragment out of turn it is spilled into a {@link Partial}. Between
  * messages a run stays with its flow, unless another flow needs it.
+ *
+ * <p>Most fragments have the length and tag of their First, and nothing is noted of them. From the
+ * first that differs on, each has an entry in {@code words}.
  */
 final class Run extends Aging implements Fragments {
   private static final long[] NO_WORDS = {};
   private static final MemorySegment[] NO_BUFFERS = {};
 
-  // A fragment has two words when copied, and a third for its offset when borrowed.
+  private static final int WORDS = 4;
   private static final int TAG = 0;
   private static final int END = 1;
   private static final int OFFSET = 2;
+  private static final int NO_LENGTH = -1;
 
   /** Stands in for the run of a flow that has none, and takes no fragment. */
   static final Run NONE = new Run(new Storage(0, 0), false);
@@ -46,10 +50,19 @@ final class Run extends Aging implements Fragments {
   /** Whether this is on the stack of runs that other flows may take. */
   boolean offered;
 
+  /** The length of a fragment that needs no entry: the First's, until one has an entry. */
+  private int plainLength;
+
+  private int firstLength;
+  private long firstTag;
+
+  /** How many leading fragments have no entry, or more than there are. */
+  private int plainCount;
+
   private final Storage storage;
   private final boolean borrowing;
+  private byte[] array = Block.EMPTY.bytes;
   private Block block = Block.EMPTY;
-  private byte[] array = block.bytes;
   private long[] words = NO_WORDS;
   private MemorySegment[] buffers = NO_BUFFERS;
 
@@ -60,18 +73,18 @@ final class Run extends Aging implements Fragments {
 
   /** Tells whether the arrays suit a message of this size: large enough, and not far too large. */
   boolean suits(int fragments, int length) {
-    return isNear(words.length, word(fragments)) && (borrowing || isNear(array.length, length));
+    return isNear(words.length, WORDS * fragments) && (borrowing || isNear(array.length, length));
   }
 
   /** Takes arrays for a message of this size, if memory allows such a guess. */
   void resize(int fragments, int length) {
     giveArraysBack();
-    if (!storage.canGuess((borrowing ? 0L : length) + 4L * Long.BYTES * fragments)) {
+    if (!storage.canGuess((borrowing ? 0L : length) + (long) WORDS * Long.BYTES * fragments)) {
       return;
     }
-    words = storage.entries.take(word(fragments));
+    words = storage.entries.take(WORDS * fragments);
     if (borrowing) {
-      buffers = storage.buffers.take(words.length / 3);
+      buffers = storage.buffers.take(capacity());
     } else {
       block = storage.blocks.take(length);
       array = block.bytes;
@@ -80,7 +93,7 @@ final class Run extends Aging implements Fragments {
 
   /** Returns how many fragments the arrays have room for. */
   int capacity() {
-    return borrowing ? words.length / 3 : words.length >> 1;
+    return words.length >> 2;
   }
 
   /** Returns how many bytes there is room for, where {@code length} were expected. */
@@ -92,23 +105,35 @@ final class Run extends Aging implements Fragments {
     return count < maxCount && length <= maxBytes - bytes;
   }
 
+  /** Prepares for a message whose First has this length and tag. */
+  void expect(int length, long tag) {
+    plainLength = length;
+    firstLength = length;
+    firstTag = tag;
+    plainCount = Integer.MAX_VALUE;
+  }
+
   /** Takes the next fragment. It throws, and changes nothing, if the range is not in its buffer. */
   void append(MemorySegment source, long offset, int length, long tag) {
     int index = count;
-    int end = bytes + length;
-    words[word(index) + END] = end;
-    words[word(index) + TAG] = tag;
+    int start = bytes;
     if (borrowing) {
-      words[word(index) + OFFSET] = Objects.checkFromIndexSize(offset, length, source.byteSize());
+      words[WORDS * index + OFFSET] = Objects.checkFromIndexSize(offset, length, source.byteSize());
       // Most callers lend parts of one buffer, and storing a reference is dearer than comparing it.
       if (buffers[index] != source) {
         buffers[index] = source;
       }
     } else {
-      MemorySegment.copy(source, JAVA_BYTE, offset, array, bytes, length);
+      MemorySegment.copy(source, JAVA_BYTE, offset, array, start, length);
     }
     count = index + 1;
-    bytes = end;
+    bytes = start + length;
+    if (length != plainLength || tag != firstTag) {
+      plainLength = NO_LENGTH;
+      plainCount = Math.min(plainCount, index);
+      words[WORDS * index + END] = bytes;
+      words[WORDS * index + TAG] = tag;
+    }
   }
 
   void clear() {
@@ -143,7 +168,7 @@ final class Run extends Aging implements Fragments {
 
   @Override
   public long tagOf(int fragment) {
-    return words[word(fragment) + TAG];
+    return fragment < plainCount ? firstTag : words[WORDS * fragment + TAG];
   }
 
   @Override
@@ -153,7 +178,7 @@ final class Run extends Aging implements Fragments {
 
   @Override
   public long offsetOf(int fragment) {
-    return borrowing ? words[word(fragment) + OFFSET] : start(fragment);
+    return borrowing ? words[WORDS * fragment + OFFSET] : start(fragment);
   }
 
   @Override
@@ -167,11 +192,9 @@ final class Run extends Aging implements Fragments {
   }
 
   private int start(int fragment) {
-    return fragment == 0 ? 0 : (int) words[word(fragment - 1) + END];
-  }
-
-  private int word(int fragment) {
-    return borrowing ? 3 * fragment : 2 * fragment;
+    return fragment <= plainCount
+        ? fragment * firstLength
+        : (int) words[WORDS * (fragment - 1) + END];
   }
 
   private static boolean isNear(int capacity, int needed) {

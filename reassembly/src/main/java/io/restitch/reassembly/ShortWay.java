@@ -2,6 +2,7 @@ package io.restitch.reassembly;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way through a table for messages that come uncut and in order: as a {@link Run}, or straight
@@ -28,22 +29,14 @@ final class ShortWay {
     this.clock = clock;
   }
 
-  /** Nearly every fragment comes here, so this is kept small enough to inline into the caller. */
-  boolean middle(
-      long flow,
-      int sequence,
-      MemorySegment buffer,
-      long offset,
-      int length,
-      long tag,
-      long nowNs) {
+  /** Returns the run that a Middle continues, marked as used, or null. Most fragments come here. */
+  @Nullable Run runFor(long flow, int sequence, int length, long nowNs) {
     Run run = runOf(flow);
     if (!continues(run, sequence, length) || !clock.tryAdvance(nowNs)) {
-      return false;
+      return null;
     }
     clock.touch(run);
-    run.append(buffer, offset, length, tag);
-    return true;
+    return run;
   }
 
   boolean first(long flow, int sequence, MemorySegment buffer, long offset, int length, long tag) {
@@ -60,6 +53,7 @@ final class ShortWay {
     if (maxCount == 0 || length > maxBytes || !holdings.hasRoomFor(maxCount, maxBytes)) {
       return false;
     }
+    run.expect(length, tag);
     run.append(buffer, offset, length, tag);
     run.first = sequence;
     run.maxCount = maxCount;
