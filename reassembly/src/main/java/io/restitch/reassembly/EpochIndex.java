@@ -87,7 +87,9 @@ final class EpochIndex {
   }
 
   private int bucket(long flow) {
-    return (int) ((flow * multiplier) >>> Long.numberOfLeadingZeros(buckets.length - 1));
+    // The mask changes nothing, but spares the array's bounds check.
+    int mask = buckets.length - 1;
+    return (int) ((flow * multiplier) >>> Long.numberOfLeadingZeros(mask)) & mask;
   }
 
   private static @Nullable Epoch firstOf(long flow, @Nullable Epoch epoch) {

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>A key is four longs, compared in full; pass zero for the words that a shorter key lacks. Every
  * operation is O(1), under a hash seeded so that chosen keys cannot slow it, and allocates only to
- * grow the table: about 110 bytes a session, at the most sessions ever held.
+ * grow the table: about 130 bytes a session, at the most sessions ever held.
  *
  * <p>A session is active until it {@linkplain #finish finishes}, after which it lingers to catch
  * late repeats, or until it is {@linkplain #cancel cancelled} or times out, after which it blocks
@@ -79,29 +79,29 @@ public final class DuplicateSessionDetector {
   public Result open(long k0, long k1, long k2, long k3, long value, long nowNs) {
     expire(nowNs);
     int hash = store.hash(k0, k1, k2, k3);
-    int entry = store.find(hash, k0, k1, k2, k3);
-    if (entry != NONE) {
+    int slot = store.slot(hash, k0, k1, k2, k3);
+    if (!store.isEmpty(slot)) {
       duplicates++;
-      return store.queue(entry) == ACTIVE ? Result.DUPLICATE_ACTIVE : Result.DUPLICATE_FINISHED;
+      return store.isFinished(slot) ? Result.DUPLICATE_FINISHED : Result.DUPLICATE_ACTIVE;
     }
     if (store.size() == maxSessions) {
       refusals++;
       return Result.FULL;
     }
-    store.add(hash, k0, k1, k2, k3, value, schedule(timeoutNs));
+    store.add(slot, hash, k0, k1, k2, k3, value, schedule(timeoutNs));
     return Result.NEW;
   }
 
   /** Finishes an active session, which then lingers. Returns false if there is none. */
   public boolean finish(long k0, long k1, long k2, long k3, long nowNs) {
-    int entry = findActive(k0, k1, k2, k3, nowNs);
-    if (entry == NONE) {
+    int slot = findActive(k0, k1, k2, k3, nowNs);
+    if (slot == NONE) {
       return false;
     }
     if (lingerNs == 0) {
-      store.remove(entry);
+      store.remove(slot);
     } else {
-      store.requeue(entry, FINISHED, schedule(lingerNs));
+      store.requeue(slot, FINISHED, schedule(lingerNs));
       lingering++;
     }
     return true;
@@ -109,21 +109,21 @@ public final class DuplicateSessionDetector {
 
   /** Restarts an active session's timeout. Returns false if there is none. */
   public boolean renew(long k0, long k1, long k2, long k3, long nowNs) {
-    int entry = findActive(k0, k1, k2, k3, nowNs);
-    if (entry == NONE) {
+    int slot = findActive(k0, k1, k2, k3, nowNs);
+    if (slot == NONE) {
       return false;
     }
-    store.requeue(entry, ACTIVE, schedule(timeoutNs));
+    store.requeue(slot, ACTIVE, schedule(timeoutNs));
     return true;
   }
 
   /** Forgets an active or lingering session at once. Returns false if there is none. */
   public boolean cancel(long k0, long k1, long k2, long k3) {
-    int entry = find(k0, k1, k2, k3);
-    if (entry == NONE) {
+    int slot = find(k0, k1, k2, k3);
+    if (slot == NONE) {
       return false;
     }
-    forget(entry);
+    forget(slot);
     return true;
   }
 
@@ -132,18 +132,18 @@ public final class DuplicateSessionDetector {
    * than refuse a new one. The expiry handler does not hear of it. Returns false if none lingers.
    */
   public boolean forgetOldestFinished() {
-    int entry = store.due(FINISHED, Deadlines.NEVER);
-    if (entry == NONE) {
+    int slot = store.due(FINISHED, Deadlines.NEVER);
+    if (slot == NONE) {
       return false;
     }
-    forget(entry);
+    forget(slot);
     return true;
   }
 
   /** Returns the value of an active or lingering session, or {@code absent} if there is none. */
   public long value(long k0, long k1, long k2, long k3, long absent) {
-    int entry = find(k0, k1, k2, k3);
-    return entry == NONE ? absent : store.value(entry);
+    int slot = find(k0, k1, k2, k3);
+    return slot == NONE ? absent : store.value(slot);
   }
 
   /** Forgets the sessions whose timeout or linger time has passed, and returns how many. */
@@ -189,13 +189,14 @@ public final class DuplicateSessionDetector {
   }
 
   private int find(long k0, long k1, long k2, long k3) {
-    return store.find(store.hash(k0, k1, k2, k3), k0, k1, k2, k3);
+    int slot = store.slot(store.hash(k0, k1, k2, k3), k0, k1, k2, k3);
+    return store.isEmpty(slot) ? NONE : slot;
   }
 
   private int findActive(long k0, long k1, long k2, long k3, long nowNs) {
     expire(nowNs);
-    int entry = find(k0, k1, k2, k3);
-    return entry != NONE && store.queue(entry) == ACTIVE ? entry : NONE;
+    int slot = find(k0, k1, k2, k3);
+    return slot != NONE && !store.isFinished(slot) ? slot : NONE;
   }
 
   private long schedule(long delayNs) {
@@ -206,18 +207,18 @@ public final class DuplicateSessionDetector {
 
   private int expireQueue(int queue) {
     int expired = 0;
-    for (int entry; (entry = store.due(queue, clockNs)) != NONE; expired++) {
-      long value = store.value(entry);
-      forget(entry);
+    for (int slot; (slot = store.due(queue, clockNs)) != NONE; expired++) {
+      long value = store.value(slot);
+      forget(slot);
       timeouts += queue == ACTIVE ? 1 : 0;
       expiryHandler.onExpiry(value, queue == FINISHED);
     }
     return expired;
   }
 
-  private void forget(int entry) {
-    lingering -= store.queue(entry) == FINISHED ? 1 : 0;
-    store.remove(entry);
+  private void forget(int slot) {
+    lingering -= store.isFinished(slot) ? 1 : 0;
+    store.remove(slot);
   }
 
   /** The settings of a detector. */
