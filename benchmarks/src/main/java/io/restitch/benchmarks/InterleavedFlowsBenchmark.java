@@ -13,9 +13,11 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** Flows with random ids that take turns, a 64-byte fragment each. Times are for a fragment. */
 @State(Scope.Thread)
+@Warmup(iterations = 20) // each of 100,000 flows must end a few messages
 @OperationsPerInvocation(InterleavedFlowsBenchmark.BATCH)
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up
 public class InterleavedFlowsBenchmark {

@@ -9,12 +9,14 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * Opens one session and finishes the oldest, with 256-bit keys. The peers have no clock and forget
  * a finished session at once, so the detector's linger time is zero; its limit and timeout are on.
  */
 @State(Scope.Thread)
+@Warmup(iterations = 20) // a million sessions must turn over
 public class SessionBenchmark {
   private static final long SUBNET = 0xFE80_0000_0000_0000L;
   private static final long SA_CLASS = 3;

@@ -25,7 +25,8 @@ final class Budget {
 
   /** Keeps runs an eighth short of the limits, since reaching one spills them all. */
   boolean hasRoomFor(int runFragments, int runBytes) {
-    return Math.max(fragments + runFragments, partials + runs + 1) <= maxFragments - (maxFragments >> 3)
+    return Math.max(fragments + runFragments, partials + runs + 1)
+            <= maxFragments - (maxFragments >> 3)
         && bytes + runBytes <= maxBytes - (maxBytes >> 3);
   }
 

@@ -17,6 +17,7 @@ final class EpochIndex {
   private long multiplier = 0x9E3779B97F4A7C15L;
   private @Nullable Epoch[] buckets = new Epoch[MIN_BUCKETS];
   private int size;
+  private @Nullable Epoch favourite;
 
   int size() {
     return size;
@@ -24,7 +25,15 @@ final class EpochIndex {
 
   /** Returns a flow's current epoch. */
   @Nullable Epoch newest(long flow) {
-    return firstOf(flow, buckets[bucket(flow)]);
+    Epoch epoch = favourite;
+    return epoch != null && epoch.flow == flow ? epoch : firstOf(flow, buckets[bucket(flow)]);
+  }
+
+  /** Spares the look-ups of a flow that is likely to send again, given its current epoch. */
+  void favour(Epoch newest) {
+    if (favourite != newest) {
+      favourite = newest;
+    }
   }
 
   /** Returns the flow's epoch before this one. */
@@ -38,6 +47,7 @@ final class EpochIndex {
       resize(buckets.length * 2);
     }
     link(epoch);
+    favourite = epoch;
     int length = 0;
     for (Epoch link = epoch; link != null; link = link.chain) {
       length++;
@@ -59,6 +69,7 @@ final class EpochIndex {
       }
     }
     epoch.chain = null;
+    favourite = null;
     if (--size < buckets.length / 32) {
       resize(buckets.length / 2);
     }

@@ -64,6 +64,7 @@ final class Flows {
   Epoch use(long flow, int sequence) {
     Epoch newest = get(flow);
     if (newest != null) {
+      index.favour(newest);
       holdings.spill(newest);
     }
     Epoch epoch = find(newest, sequence);

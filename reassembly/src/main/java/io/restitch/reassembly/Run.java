@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * until it ends. At the first fragment out of turn it is spilled into a {@link Partial}. Between
  * messages a run stays with its flow, unless another flow needs it.
  *
- * <p>Most fragments have the length and tag of their First, and nothing is noted of them. From the
- * first that differs on, each has an entry in {@code words}.
+ * <p>Most fragments have the length, tag and buffer of their First, and take no room but for a
+ * borrowed one's offset. From the first that differs on, each has an entry in {@code words}.
  */
 final class Run extends Aging implements Fragments {
   private static final long[] NO_WORDS = {};
@@ -55,6 +55,7 @@ final class Run extends Aging implements Fragments {
 
   private int firstLength;
   private long firstTag;
+  private MemorySegment firstBuffer = MemorySegment.NULL;
 
   /** How many leading fragments have no entry, or more than there are. */
   private int plainCount;
@@ -105,8 +106,12 @@ final class Run extends Aging implements Fragments {
     return count < maxCount && length <= maxBytes - bytes;
   }
 
-  /** Prepares for a message whose First has this length and tag. */
-  void expect(int length, long tag) {
+  /** Prepares for a message with this First. */
+  void expect(MemorySegment source, int length, long tag) {
+    // Storing a reference is dearer than comparing it.
+    if (borrowing && firstBuffer != source) {
+      firstBuffer = source;
+    }
     plainLength = length;
     firstLength = length;
     firstTag = tag;
@@ -119,20 +124,19 @@ final class Run extends Aging implements Fragments {
     int start = bytes;
     if (borrowing) {
       words[WORDS * index + OFFSET] = Objects.checkFromIndexSize(offset, length, source.byteSize());
-      // Most callers lend parts of one buffer, and storing a reference is dearer than comparing it.
-      if (buffers[index] != source) {
-        buffers[index] = source;
-      }
     } else {
       MemorySegment.copy(source, JAVA_BYTE, offset, array, start, length);
     }
     count = index + 1;
     bytes = start + length;
-    if (length != plainLength || tag != firstTag) {
+    if (length != plainLength || tag != firstTag || (borrowing && source != firstBuffer)) {
       plainLength = NO_LENGTH;
       plainCount = Math.min(plainCount, index);
       words[WORDS * index + END] = bytes;
       words[WORDS * index + TAG] = tag;
+      if (borrowing && buffers[index] != source) {
+        buffers[index] = source;
+      }
     }
   }
 
@@ -159,6 +163,7 @@ final class Run extends Aging implements Fragments {
     array = block.bytes;
     words = NO_WORDS;
     buffers = NO_BUFFERS;
+    firstBuffer = MemorySegment.NULL;
   }
 
   @Override
@@ -173,7 +178,7 @@ final class Run extends Aging implements Fragments {
 
   @Override
   public MemorySegment bufferOf(int fragment) {
-    return borrowing ? buffers[fragment] : block.segment;
+    return !borrowing ? block.segment : fragment < plainCount ? firstBuffer : buffers[fragment];
   }
 
   @Override

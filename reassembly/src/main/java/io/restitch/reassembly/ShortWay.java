@@ -53,7 +53,7 @@ final class ShortWay {
     if (maxCount == 0 || length > maxBytes || !holdings.hasRoomFor(maxCount, maxBytes)) {
       return false;
     }
-    run.expect(length, tag);
+    run.expect(buffer, length, tag);
     run.append(buffer, offset, length, tag);
     run.first = sequence;
     run.maxCount = maxCount;
@@ -87,8 +87,9 @@ final class ShortWay {
   }
 
   private Run runOf(long flow) {
-    if (recent.flow == flow) {
-      return recent;
+    Run run = recent;
+    if (run.flow == flow) {
+      return run;
     }
     Epoch epoch = index.newest(flow);
     return epoch == null ? Run.NONE : epoch.run;

@@ -2,7 +2,6 @@ package io.restitch.reassembly;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
 import io.restitch.reassembly.OffsetAssembler.Overlap;

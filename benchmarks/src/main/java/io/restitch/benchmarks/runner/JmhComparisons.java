@@ -20,6 +20,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.Result;
@@ -41,8 +42,8 @@ final class JmhComparisons {
 
   /**
    * A young generation that is touched beforehand, so that a peer which allocates pays no page
-   * faults; then what JMH and Aeron need, and the checks that its and Netty's experts turn off. Restitch
-   * needs none of these and reads none.
+   * faults; then what JMH and Aeron need, and the checks that its and Netty's experts turn off.
+   * Restitch needs none of these and reads none.
    */
   private static final String[] JVM_OPTIONS = {
     "-XX:+UseG1GC",
@@ -83,23 +84,24 @@ final class JmhComparisons {
               .filter(method -> wanted.test(lastPart(entry.getKey()) + "." + method.getName()))
               .toList();
       if (!ours.isEmpty()) {
-        Collection<RunResult> results = measure(entry.getKey(), ours);
+        Collection<RunResult> results = measure(Class.forName(entry.getKey()), ours);
         ours.forEach(method -> rows(method, results).forEach(report));
       }
     }
   }
 
-  private static Collection<RunResult> measure(String className, List<Method> ours)
+  private static Collection<RunResult> measure(Class<?> type, List<Method> ours)
       throws RunnerException {
     Set<String> names = peersOf(ours);
     ours.forEach(method -> names.add(method.getName()));
+    Warmup longer = type.getAnnotation(Warmup.class);
     var options =
         new OptionsBuilder()
-            .include(Pattern.quote(className) + "\\.(" + String.join("|", names) + ")$")
+            .include(Pattern.quote(type.getName()) + "\\.(" + String.join("|", names) + ")$")
             .mode(Mode.AverageTime)
             .timeUnit(TimeUnit.NANOSECONDS)
             .forks(1)
-            .warmupIterations(WARM_UPS)
+            .warmupIterations(longer == null ? WARM_UPS : longer.iterations())
             .warmupTime(ITERATION)
             .measurementIterations(MEASUREMENTS)
             .measurementTime(ITERATION)
