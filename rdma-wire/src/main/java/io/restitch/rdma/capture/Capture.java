@@ -1,5 +1,6 @@
 package io.restitch.rdma.capture;
 
+import java.nio.file.AccessMode;
 import io.restitch.rdma.transport.Packet;
 import io.restitch.rdma.transport.PacketHandler;
 import java.io.Closeable;
@@ -30,7 +31,7 @@ public final class Capture implements Closeable {
   private final Format format;
   private boolean closed;
 
-  private Capture(Source source, @Nullable Feed feed) throws IOException {
+  private Capture(InputStream source, @Nullable Feed feed) throws IOException {
     this.feed = feed;
     Closeable opened = source;
     try {
@@ -65,10 +66,10 @@ public final class Capture implements Closeable {
     if (!path.getFileSystem().equals(FileSystems.getDefault())) {
       return open(Files.newInputStream(path));
     }
+    path.getFileSystem().provider().checkAccess(path, AccessMode.READ); // For its exception type.
     // Unlike a channel, a FileInputStream can tell whether a pipe has bytes at hand.
-    return kind.isRegularFile()
-        ? new Capture(new Source.OfFile(FileChannel.open(path)), null)
-        : open(new FileInputStream(path.toFile()));
+    var in = new FileInputStream(path.toFile());
+    return kind.isRegularFile() ? new Capture(in, null) : open(in);
   }
 
   /**
@@ -79,7 +80,7 @@ public final class Capture implements Closeable {
    */
   public static Capture open(InputStream in) throws IOException {
     Feed feed = new Feed(in);
-    return new Capture(new Source.OfStream(feed), feed);
+    return new Capture(feed, feed);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.restitch.rdma.capture;
 
+import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -41,7 +42,7 @@ final class Foreign {
   static CaptureException explain(Window window, boolean inflated) throws IOException {
     window.require(LONGEST_MAGIC_BYTES); // A slow pipe may have given less so far.
     int length = Math.min(window.available(), HEAD_BYTES);
-    byte[] head = window.segment().asSlice(window.start(), length).toArray(JAVA_BYTE);
+    byte[] head = Arrays.copyOfRange(window.array(), window.start(), window.start() + length);
     String subject = inflated ? "The content of the gzip data" : "The input";
     return new CaptureException(subject + " is " + describe(head) + ".", 0);
   }

@@ -57,7 +57,7 @@ public final class Frame {
     this.capturedLength = capturedLength;
     this.wireLength = Math.max(wireLength, capturedLength);
     this.timeNs = timeNs;
-    layers.strip(linkType, window.bigEndian(), offset, capturedLength, this.wireLength);
+    layers.strip(linkType, window.array(), offset, capturedLength, this.wireLength);
   }
 
   /** Returns the frame's place in the capture, from 1. */

@@ -30,7 +30,7 @@ final class Gunzip extends GZIPInputStream {
   /** Returns a window on the inflated bytes, which closes {@code compressed} with itself. */
   static Window open(Window compressed) throws IOException {
     try {
-      return new Window(new Source.OfStream(new Gunzip(compressed)));
+      return new Window(new Gunzip(compressed));
     } catch (EOFException | ZipException e) {
       throw explain(e, compressed.position(), 0);
     }

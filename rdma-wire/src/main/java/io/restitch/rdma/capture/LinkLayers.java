@@ -1,11 +1,10 @@
 package io.restitch.rdma.capture;
 
-import java.nio.ByteBuffer;
+import static io.restitch.rdma.bytes.BigEndian.u16;
 
 /**
  * Walks a frame from its first link header to its network-layer packet. Each step takes one header
- * off the front, so the walk ends within the frame's length however its layers nest. It reads
- * through a big-endian {@link ByteBuffer}, which unlike a memory segment is fast in a cold JVM.
+ * off the front, so the walk ends within the frame's length however its layers nest.
  */
 final class LinkLayers {
   private static final int VLAN = 0x8100;
@@ -28,7 +27,7 @@ final class LinkLayers {
   private int wireLength;
   private boolean ipoib;
 
-  void strip(LinkType link, ByteBuffer bytes, int offset, int capturedLength, int wireLength) {
+  void strip(LinkType link, byte[] bytes, int offset, int capturedLength, int wireLength) {
     this.offset = offset;
     this.capturedLength = capturedLength;
     this.wireLength = wireLength;
@@ -66,7 +65,7 @@ final class LinkLayers {
     return ipoib;
   }
 
-  private int otherLink(LinkType link, ByteBuffer bytes) {
+  private int otherLink(LinkType link, byte[] bytes) {
     return switch (link) {
       case SLL -> cooked(bytes, 16, 14, 2);
       case SLL2 -> cooked(bytes, 20, 0, 8);
@@ -81,16 +80,16 @@ final class LinkLayers {
     };
   }
 
-  private int ethernet(ByteBuffer bytes) {
+  private int ethernet(byte[] bytes) {
     return header(bytes, 14, 12);
   }
 
-  private int cooked(ByteBuffer bytes, int length, int typeAt, int hardwareAt) {
+  private int cooked(byte[] bytes, int length, int typeAt, int hardwareAt) {
     ipoib = capturedLength >= length && u16(bytes, offset + hardwareAt) == ARPHRD_INFINIBAND;
     return header(bytes, length, typeAt);
   }
 
-  private int rawIp(ByteBuffer bytes) {
+  private int rawIp(byte[] bytes) {
     if (capturedLength == 0) {
       return Frame.TRUNCATED;
     }
@@ -98,7 +97,7 @@ final class LinkLayers {
     return version == 4 ? Frame.IPV4 : version == 6 ? Frame.IPV6 : Frame.UNKNOWN;
   }
 
-  private int erf(ByteBuffer bytes) {
+  private int erf(byte[] bytes) {
     if (!skip(16)) {
       return Frame.TRUNCATED;
     }
@@ -129,7 +128,7 @@ final class LinkLayers {
     };
   }
 
-  private int tags(ByteBuffer bytes, int outerType) {
+  private int tags(byte[] bytes, int outerType) {
     int type = outerType;
     while (type == VLAN || type == QINQ || type == OLD_QINQ) {
       type = header(bytes, 4, 2);
@@ -138,7 +137,7 @@ final class LinkLayers {
   }
 
   /** Returns the length of an IP header that a GRE header follows, or else 0. */
-  private int greStart(ByteBuffer bytes, int type) {
+  private int greStart(byte[] bytes, int type) {
     if (type == Frame.IPV4 && capturedLength >= 20 && u8(bytes, offset + 9) == PROTOCOL_GRE) {
       int length = (u8(bytes, offset) & 0x0F) * 4;
       boolean laterFragment = (u16(bytes, offset + 6) & 0x1FFF) != 0;
@@ -150,7 +149,7 @@ final class LinkLayers {
   }
 
   /** Takes off the IP, GRE and ERSPAN headers of port mirrors. Other GRE packets stay whole. */
-  private int mirrored(ByteBuffer bytes, int outerType) {
+  private int mirrored(byte[] bytes, int outerType) {
     int type = outerType;
     for (int gre = greStart(bytes, type); gre > 0; gre = greStart(bytes, type)) {
       if (capturedLength < gre + 4) {
@@ -179,7 +178,7 @@ final class LinkLayers {
     return type;
   }
 
-  private int erspan(ByteBuffer bytes, int protocol, boolean sequenced) {
+  private int erspan(byte[] bytes, int protocol, boolean sequenced) {
     if (protocol != ERSPAN_III) {
       boolean typeII = protocol == ERSPAN_I_OR_II && sequenced;
       return skip(typeII ? 8 : 0) ? ethernet(bytes) : Frame.TRUNCATED;
@@ -197,7 +196,7 @@ final class LinkLayers {
   }
 
   /** Returns the length that an IP header or GRH gives its packet, or else 0. */
-  private int statedLength(ByteBuffer bytes, int type) {
+  private int statedLength(byte[] bytes, int type) {
     if (capturedLength < 6) {
       return 0;
     }
@@ -209,7 +208,7 @@ final class LinkLayers {
   }
 
   /** Takes off a header of fixed length and returns the EtherType in it. */
-  private int header(ByteBuffer bytes, int length, int typeAt) {
+  private int header(byte[] bytes, int length, int typeAt) {
     return skip(length) ? u16(bytes, offset - length + typeAt) : Frame.TRUNCATED;
   }
 
@@ -229,11 +228,9 @@ final class LinkLayers {
     wireLength = length;
   }
 
-  private static int u8(ByteBuffer bytes, int at) {
-    return bytes.get(at) & 0xFF;
+  private static int u8(byte[] bytes, int at) {
+    return bytes[at] & 0xFF;
   }
 
-  private static int u16(ByteBuffer bytes, int at) {
-    return bytes.getChar(at);
-  }
+  
 }

@@ -1,33 +1,30 @@
 package io.restitch.rdma.capture;
 
+import io.restitch.rdma.bytes.BigEndian;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /**
- * The unread bytes of a source, in one reused buffer that is small enough to stay in the
- * processor's cache. It grows only for a longer record, and only as that record's bytes arrive.
+ * The unread bytes of a stream, in one reused array that is small enough to stay in the processor's
+ * cache. It grows only for a longer record, and only as that record's bytes arrive.
  */
 final class Window implements Closeable {
-  private static final int LEAST_BYTES = 4096;
-  private static final int USUAL_BYTES = 256 * 1024;
+  private static final int USUAL_BYTES = 128 * 1024;
 
-  private final Source source;
-  private ByteBuffer bytes;
-  private ByteBuffer bigEndian;
-  private MemorySegment segment;
+  private final InputStream source;
+  private byte[] bytes = new byte[USUAL_BYTES];
+  private MemorySegment segment = MemorySegment.ofArray(bytes);
+  private boolean bigEndian = true;
   private int start;
   private int end;
   private long bytesRead;
 
-  Window(Source source) throws IOException {
+  Window(InputStream source) {
     this.source = source;
-    // Native memory waits for the collector, so many small files must not take much each.
-    this.bytes = source.allocate(Math.clamp(source.expectedBytes(), LEAST_BYTES, USUAL_BYTES));
-    this.bigEndian = bytes.duplicate();
-    this.segment = MemorySegment.ofBuffer(bytes);
   }
 
   /** Makes {@code length} bytes available, or returns false if the source ends before. */
@@ -48,44 +45,50 @@ final class Window implements Closeable {
     return bytesRead - available();
   }
 
-  /** Returns the memory that holds the unread bytes until the next {@link #require}. */
+  /** Returns the array that holds the unread bytes until the next {@link #require}. */
+  byte[] array() {
+    return bytes;
+  }
+
+  /** Returns {@link #array()} as a segment. */
   MemorySegment segment() {
     return segment;
   }
 
-  /** Returns the same memory as {@link #segment()}, in network byte order. */
-  ByteBuffer bigEndian() {
-    return bigEndian;
-  }
-
-  /** Returns where in {@link #segment()} the unread bytes start. */
+  /** Returns where in {@link #array()} the unread bytes start. */
   int start() {
     return start;
   }
 
   /** Sets the byte order of the field readers, which count from the first unread byte. */
   void order(ByteOrder order) {
-    bytes.order(order);
+    bigEndian = order.equals(ByteOrder.BIG_ENDIAN);
   }
 
   int u8(int at) {
-    return bytes.get(start + at) & 0xFF;
+    return bytes[start + at] & 0xFF;
   }
 
   int u16(int at) {
-    return bytes.getShort(start + at) & 0xFFFF;
+    int field = BigEndian.u16(bytes, start + at);
+    return bigEndian ? field : Character.reverseBytes((char) field);
   }
 
   int i32(int at) {
-    return bytes.getInt(start + at);
+    byte[] b = bytes;
+    int i = start + at;
+    return bigEndian
+        ? BigEndian.i32(b, i)
+        : b[i + 3] << 24 | (b[i + 2] & 0xFF) << 16 | (b[i + 1] & 0xFF) << 8 | (b[i] & 0xFF);
   }
 
   long u32(int at) {
-    return Integer.toUnsignedLong(i32(at));
+    return i32(at) & 0xFFFF_FFFFL;
   }
 
   long i64(int at) {
-    return bytes.getLong(start + at);
+    long field = BigEndian.i64(bytes, start + at);
+    return bigEndian ? field : Long.reverseBytes(field);
   }
 
   /** Moves at most {@code length} unread bytes out, and returns how many, or -1 at the end. */
@@ -94,7 +97,7 @@ final class Window implements Closeable {
       return -1;
     }
     int count = Math.min(length, available());
-    bytes.get(start, into, offset, count);
+    System.arraycopy(bytes, start, into, offset, count);
     start += count;
     return count;
   }
@@ -105,16 +108,15 @@ final class Window implements Closeable {
   }
 
   private boolean refill(int length) throws IOException {
-    if (start > 0) {
-      bytes.limit(end).position(start).compact();
-      end -= start;
-      start = 0;
-    }
+    System.arraycopy(bytes, start, bytes, 0, end - start);
+    end -= start;
+    start = 0;
     while (end < length) {
-      if (end == bytes.capacity()) {
-        grow();
+      if (end == bytes.length) {
+        bytes = Arrays.copyOf(bytes, Math.min(2 * end, Format.MAX_RECORD_BYTES));
+        segment = MemorySegment.ofArray(bytes);
       }
-      int count = source.read(bytes.position(end));
+      int count = source.read(bytes, end, Math.min(bytes.length - end, USUAL_BYTES));
       if (count < 0) {
         return false;
       }
@@ -122,13 +124,5 @@ final class Window implements Closeable {
       bytesRead += count;
     }
     return true;
-  }
-
-  private void grow() {
-    ByteBuffer larger =
-        source.allocate(Math.min(2 * end, Format.MAX_RECORD_BYTES)).order(bytes.order());
-    bigEndian = larger.duplicate();
-    segment = MemorySegment.ofBuffer(larger);
-    bytes = larger.put(0, bytes, 0, end);
   }
 }
