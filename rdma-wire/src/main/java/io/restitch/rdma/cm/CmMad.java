@@ -1,6 +1,6 @@
 package io.restitch.rdma.cm;
 
-import static io.restitch.rdma.bytes.BigEndian.put32;
+import static io.restitch.rdma.bytes.BigEndian.put64;
 
 import io.restitch.rdma.mad.Mad;
 import io.restitch.rdma.mad.MadHeader;
@@ -91,21 +91,24 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
   public void encode(MemorySegment buffer, long offset) {
     Objects.checkFromIndexSize(offset, Mad.LENGTH, buffer.byteSize());
     CmType type = message.type();
-    new MadHeaderWriter()
-        .wrap(buffer, offset)
-        .mgmtClass(MgmtClass.CM)
-        .classVersion(CLASS_VERSION)
-        .method(MadMethod.SEND)
-        .tid(tid)
-        .attributeId(type.attributeId())
+    new MadHeaderWriter().wrap(buffer, offset, MgmtClass.CM, CLASS_VERSION, MadMethod.SEND, tid, type.attributeId())
         .attributeModifier(attributeModifier);
     // Each message writes every byte up to its private data.
     long body = offset + MadHeader.LENGTH;
-    switch (message) {
-      case Req req -> req.write(buffer, body);
-      case SidrReq request -> request.write(buffer, body);
-      case SidrRep reply -> reply.write(buffer, body);
-      case CmMessage.OfConnection named -> write(named, buffer, body);
+    if (message instanceof CmMessage.OfConnection named) {
+      put64(buffer, body, (long) named.localCommId() << 32 | Integer.toUnsignedLong(named.remoteCommId()));
+    }
+    switch (type) {
+      case REQ -> ((Req) message).write(buffer, body);
+      case MRA -> ((Mra) message).write(buffer, body);
+      case REJ -> ((Rej) message).write(buffer, body);
+      case REP -> ((Rep) message).write(buffer, body);
+      case RTU, DREP -> {}
+      case DREQ -> ((Dreq) message).write(buffer, body);
+      case SIDR_REQ -> ((SidrReq) message).write(buffer, body);
+      case SIDR_REP -> ((SidrRep) message).write(buffer, body);
+      case LAP -> ((Lap) message).write(buffer, body);
+      case APR -> ((Apr) message).write(buffer, body);
     }
     message.privateData().copyTo(buffer, body + type.privateDataOffset());
   }
@@ -113,19 +116,5 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
   /** Prints the message's main fields on one line. */
   public StringBuilder appendTo(StringBuilder text) {
     return message.appendTo(text);
-  }
-
-  private static void write(CmMessage.OfConnection message, MemorySegment buffer, long body) {
-    put32(buffer, body, message.localCommId());
-    put32(buffer, body + 4, message.remoteCommId());
-    switch (message) {
-      case Rep rep -> rep.write(buffer, body);
-      case Rtu _, Drep _ -> {}
-      case Dreq dreq -> dreq.write(buffer, body);
-      case Rej rej -> rej.write(buffer, body);
-      case Mra mra -> mra.write(buffer, body);
-      case Lap lap -> lap.write(buffer, body);
-      case Apr apr -> apr.write(buffer, body);
-    }
   }
 }

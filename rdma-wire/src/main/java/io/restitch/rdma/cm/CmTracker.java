@@ -124,7 +124,7 @@ public final class CmTracker implements PacketHandler {
 
     private final List<CmListener> listeners;
 
-    private int maxConnections = Math.clamp(Runtime.getRuntime().maxMemory() >> 14, 2, 1 << 20);
+    private int maxConnections = Math.clamp(Runtime.getRuntime().maxMemory() >> 15, 2, 1 << 20);
     private int maxHandshakes = maxConnections / 2;
     private long timeoutNs = TimeUnit.SECONDS.toNanos(120);
     private boolean checkIcrc = true;
@@ -134,7 +134,7 @@ public final class CmTracker implements PacketHandler {
     }
 
     /**
-     * Limits the open connections that are followed. The default is one for each 16 KiB of the
+     * Limits the open connections that are followed. The default is one for each 32 KiB of the
      * maximum heap, up to 2^20.
      */
     public Builder maxConnections(int maxConnections) {
@@ -144,7 +144,7 @@ public final class CmTracker implements PacketHandler {
 
     /**
      * Limits the handshakes and disconnects under way and, apart from those, the ended connections
-     * that are remembered. The default is one for each 32 KiB of the maximum heap, up to 2^19.
+     * that are remembered. The default is one for each 64 KiB of the maximum heap, up to 2^19.
      */
     public Builder maxHandshakes(int maxHandshakes) {
       this.maxHandshakes = Arguments.within("maxHandshakes", maxHandshakes, 1, MOST);
