@@ -162,17 +162,24 @@ public class HeaderBenchmark {
   @Benchmark
   @Versus(peers = "encodeOthersByHand", target = 0.8)
   public long encodeOthers() {
-    long next =
+ return encodeRest(encodeMemory(encodeRouting(at)));
+}
+
+@Benchmark
+public long encodeOthersByHand() {
+ return encodeRestByHand(encodeMemoryByHand(encodeRoutingByHand(at)));
+}
+
+private long encodeRouting(long start) {
+ long next =
         new Lrh.Writer()
             .vl(small)
             .sl(small)
             .lnh(small)
             .dlid(medium)
             .packetWords(medium)
-            .slid(medium)
-            .writeTo(buffer, at);
-    next =
-        new Grh.Writer()
+            .slid(medium).writeTo(buffer, start);
+ return new Grh.Writer()
             .version(6)
             .trafficClass(small)
             .flowLabel(medium)
@@ -184,7 +191,10 @@ public class HeaderBenchmark {
             .dgidHigh(wide)
             .dgidLow(wide)
             .writeTo(buffer, next);
-    next = new Reth.Writer().va(wide).rkey(large).dmaLength(medium).writeTo(buffer, next);
+    }
+
+private long encodeMemory(long start) {
+long next = new Reth.Writer().va(wide).rkey(large).dmaLength(medium).writeTo(buffer, start);
     next =
         new AtomicEth.Writer()
             .va(wide)
@@ -192,8 +202,11 @@ public class HeaderBenchmark {
             .swapOrAdd(wide)
             .compare(wide)
             .writeTo(buffer, next);
-    next = new AtomicAckEth.Writer().original(wide).writeTo(buffer, next);
-    next = new Aeth.Writer().syndrome(small).msn(large).writeTo(buffer, next);
+    return new AtomicAckEth.Writer().original(wide).writeTo(buffer, next);
+    }
+
+private long encodeRest(long start) {
+long next = new Aeth.Writer().syndrome(small).msn(large).writeTo(buffer, start);
     next = new Deth.Writer().qkey(large).srcQp(large).writeTo(buffer, next);
     next = new Rdeth.Writer().eeContext(large).writeTo(buffer, next);
     next = new Xrceth.Writer().srq(large).writeTo(buffer, next);
@@ -202,9 +215,7 @@ public class HeaderBenchmark {
     return new Feth.Writer().selectivity(small).placementType(small).writeTo(buffer, next);
   }
 
-  @Benchmark
-  public long encodeOthersByHand() {
-    long start = at;
+  private long encodeRoutingByHand(long start) {
     buffer.set(
         LONG,
         start,
@@ -227,23 +238,31 @@ public class HeaderBenchmark {
     buffer.set(LONG, start + 24, wide);
     buffer.set(LONG, start + 32, wide);
     buffer.set(LONG, start + 40, wide);
-    buffer.set(LONG, start + 48, wide);
-    buffer.set(INT, start + 56, large);
-    buffer.set(INT, start + 60, medium);
-    buffer.set(LONG, start + 64, wide);
-    buffer.set(INT, start + 72, large);
-    buffer.set(LONG, start + 76, wide);
-    buffer.set(LONG, start + 84, wide);
-    buffer.set(LONG, start + 92, wide);
-    buffer.set(INT, start + 100, (small << 24) | (large & 0xFFFFFF));
-    buffer.set(INT, start + 104, large);
-    buffer.set(INT, start + 108, large & 0xFFFFFF);
-    buffer.set(INT, start + 112, large & 0xFFFFFF);
-    buffer.set(INT, start + 116, large & 0xFFFFFF);
-    buffer.set(INT, start + 120, large);
-    buffer.set(INT, start + 124, large);
-    buffer.set(INT, start + 128, ((small & 3) << 4) | (small & 0xF));
-    return start + 132;
+return start + 48;
+}
+
+private long encodeMemoryByHand(long start) {
+    buffer.set(LONG, start, wide);
+    buffer.set(INT, start + 8, large);
+    buffer.set(INT, start + 12, medium);
+    buffer.set(LONG, start + 16, wide);
+    buffer.set(INT, start + 24, large);
+    buffer.set(LONG, start + 28, wide);
+    buffer.set(LONG, start + 36, wide);
+    buffer.set(LONG, start + 44, wide);
+return start + 52;
+}
+
+private long encodeRestByHand(long start) {
+    buffer.set(INT, start, (small << 24) | (large & 0xFFFFFF));
+    buffer.set(INT, start + 4, large);
+    buffer.set(INT, start + 8, large & 0xFFFFFF);
+    buffer.set(INT, start + 12, large & 0xFFFFFF);
+    buffer.set(INT, start + 16, large & 0xFFFFFF);
+    buffer.set(INT, start + 20, large);
+    buffer.set(INT, start + 24, large);
+    buffer.set(INT, start + 28, ((small & 3) << 4) | (small & 0xF));
+    return start + 32;
   }
 
   private long routing() {

@@ -39,7 +39,7 @@ final class HeaderFields {
     json.flag("solicited", bth.solicited()).flag("migrated", bth.migrated());
     json.flag("fecn", bth.fecn()).flag("becn", bth.becn()).close();
     for (Extension extension : EXTENSIONS) {
-      if (packet.opcode().has(extension)) {
+      if (packet.has(extension)) {
         open(extension, packet, json).close();
       }
     }

@@ -50,7 +50,7 @@ final class PlotReport implements Report {
   }
 
   private static Mark mark(Packet packet, Arrival arrival) {
-    if (packet.opcode().has(Extension.AETH) && !packet.aeth().isAck()) {
+    if (packet.has(Extension.AETH) && !packet.aeth().isAck()) {
       return Mark.NAK;
     }
     boolean response = packet.opcode().operation().isResponse();

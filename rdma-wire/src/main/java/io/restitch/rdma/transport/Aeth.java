@@ -5,9 +5,7 @@ import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The ACK Extended Transport Header: an ACK, a receiver-not-ready NAK or a NAK. */
-public final class Aeth extends Header {
-  /** The encoded length in bytes. */
-  public static final int LENGTH = 4;
+public final class Aeth extends WordHeader {
 
   /** The syndrome of an ACK that gives no credit information. */
   public static final int ACK = 0x1F;
@@ -18,19 +16,10 @@ public final class Aeth extends Header {
   private static final int CODE = 0x1F;
   private static final long RNR_UNIT_NS = 10_000;
 
-  private int word;
 
   /** Creates a view whose fields are all zero. */
   public Aeth() {}
 
-  @Override
-  public boolean wrap(MemorySegment buffer, long offset, int length) {
-    if (length < LENGTH) {
-      return false;
-    }
-    word = BigEndian.i32(buffer, offset);
-    return true;
-  }
 
   /** Returns the syndrome: the kind of answer in its high bits, and a code in the low five. */
   public int syndrome() {
@@ -95,15 +84,14 @@ public final class Aeth extends Header {
   }
 
   /** Encodes the header. Fields start at zero and keep their values from one write to the next. */
-  public static final class Writer {
-    private int word;
+  public static final class Writer extends WordWriter {
 
     /** Creates a writer whose fields are all zero. */
     public Writer() {}
 
     /** Sets the syndrome: the kind of answer in its high bits, and a code in the low five. */
     public Writer syndrome(int syndrome) {
-      word = with(word, 24, 0xFF, Arguments.within("syndrome", syndrome, 0, 0xFF));
+      word = with(word, 24, 0xFF, "syndrome", syndrome);
       return this;
     }
 
@@ -113,10 +101,5 @@ public final class Aeth extends Header {
       return this;
     }
 
-    /** Writes the header with its reserved bits zero, and returns the offset after it. */
-    public long writeTo(MemorySegment buffer, long offset) {
-      BigEndian.put32(buffer, offset, word);
-      return offset + LENGTH;
-    }
   }
 }

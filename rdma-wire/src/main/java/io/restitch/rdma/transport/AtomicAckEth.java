@@ -22,6 +22,11 @@ public final class AtomicAckEth extends Header {
     return true;
   }
 
+  @Override
+  void read(byte[] bytes, int at) {
+original = BigEndian.i64(bytes, at);
+  }
+
   /** Returns the remote value before the operation. */
   public long original() {
     return original;

@@ -28,6 +28,14 @@ public final class AtomicEth extends Header {
     return true;
   }
 
+  @Override
+  void read(byte[] bytes, int at) {
+va = BigEndian.i64(bytes, at);
+rkey = BigEndian.i32(bytes, at + 8);
+swapOrAdd = BigEndian.i64(bytes, at + 12);
+compare = BigEndian.i64(bytes, at + 20);
+  }
+
   /** Returns the virtual address. */
   public long va() {
     return va;

@@ -25,6 +25,12 @@ public final class Bth extends Header {
     return true;
   }
 
+  @Override
+  void read(byte[] bytes, int at) {
+head = BigEndian.i64(bytes, at);
+tail = BigEndian.i32(bytes, at + 8);
+  }
+
   /** Returns the value of the {@link Opcode}. */
   public int opcode() {
     return (int) (head >>> 56);
@@ -106,7 +112,7 @@ public final class Bth extends Header {
 
     /** Sets the value of the {@link Opcode}. */
     public Writer opcode(int opcode) {
-      head = with(head, 56, 0xFF, Arguments.within("opcode", opcode, 0, 0xFF));
+      head = with(head, 56, 0xFF, "opcode", opcode);
       return this;
     }
 
@@ -124,19 +130,19 @@ public final class Bth extends Header {
 
     /** Sets how many pad bytes follow the payload. */
     public Writer padCount(int padCount) {
-      head = with(head, 52, 0x3, Arguments.within("padCount", padCount, 0, 0x3));
+      head = with(head, 52, 0x3, "padCount", padCount);
       return this;
     }
 
     /** Sets the transport version, which is 0. */
     public Writer version(int version) {
-      head = with(head, 48, 0xF, Arguments.within("version", version, 0, 0xF));
+      head = with(head, 48, 0xF, "version", version);
       return this;
     }
 
     /** Sets the partition key. */
     public Writer pkey(int pkey) {
-      head = with(head, 32, 0xFFFF, Arguments.within("pkey", pkey, 0, 0xFFFF));
+      head = with(head, 32, 0xFFFF, "pkey", pkey);
       return this;
     }
 
@@ -154,7 +160,7 @@ public final class Bth extends Header {
 
     /** Sets the destination queue pair. */
     public Writer destQp(int destQp) {
-      head = with(head, 0, 0xFFFFFF, Arguments.within("destQp", destQp, 0, 0xFFFFFF));
+      head = with(head, 0, 0xFFFFFF, "destQp", destQp);
       return this;
     }
 

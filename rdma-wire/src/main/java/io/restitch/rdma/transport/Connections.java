@@ -1,5 +1,8 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.transport.FlowCounters.Count;
+import io.restitch.reassembly.ReassemblyTableBuilder;
+import io.restitch.sequencing.Deadlines;
 import io.restitch.reassembly.DropReason;
 import io.restitch.reassembly.Message;
 import io.restitch.reassembly.Missing;
@@ -19,6 +22,11 @@ final class Connections
     implements ReassemblyTable.MessageHandler,
         ReassemblyTable.DropHandler,
         ReassemblyTable.RestartHandler {
+  // How far a connection's traffic may be ahead of the request for it.
+  private static final int MOST_OVERTAKEN_FRAMES = 128;
+  private static final int MOST_OVERTAKEN_PSNS = 4096;
+  private static final long MOST_OVERTAKEN_NS = 1_000_000_000;
+
   private final FlowTable flows;
   private final Reporter reporter;
   private final Pairing pairing = new Pairing();
@@ -35,33 +43,44 @@ final class Connections
   Connections(TransportTracker.Builder settings, FlowTable flows, Reporter reporter) {
     this.flows = flows;
     this.reporter = reporter;
-    var tables =
-        settings
-            .tables
-            .maxFlows(2 * settings.maxFlows)
-            .onMessage(this)
-            .onDrop(this)
-            .onRestart(this);
-    reliable = tables.policy(Policy.WAIT).build();
-    unreliable = tables.policy(Policy.DISCARD).build();
-    reads = new ReadTracker(reliable, pairing, reporter, flows.all(), settings.maxFlows);
+    reliable = build(settings.reliable.policy(Policy.WAIT).maxFlows(2 * settings.maxFlows));
+    unreliable = build(settings.unreliable.policy(Policy.DISCARD).maxFlows(settings.maxExtras));
+    reads = new ReadTracker(reliable, pairing, reporter, flows.all(), settings.maxExtras);
   }
 
   long forgottenReads() {
     return reads.forgotten();
   }
 
-  /** Takes a packet that carries part of a SEND or WRITE. */
-  Arrival onData(Flow flow, Packet packet, Opcode opcode) {
-    beforeRequest(flow, packet);
-    Position position = opcode.operation().position();
-    ReassemblyTable table = flow.service == Service.UC ? unreliable : reliable;
-    Outcome outcome = offer(table, flow.requestKey(), packet, opcode, position);
-    if (isRepeat(flow, outcome)) {
-      return Arrival.RETRANSMITTED;
+  /** Takes a packet that carries part of a SEND, a WRITE or the answer to a READ. */
+  Arrival onFragment(Flow flow, Packet packet, Opcode opcode) {
+    int psn = packet.psn();
+    boolean response = opcode.operation().kind() == MessageKind.READ;
+    Position claimed = opcode.operation().position();
+    Position position = claimed;
+    if (response) {
+      flow.learnMtu(packet.payloadWireLength(), claimed.ends());
+      position = reads.place(flow, packet, claimed);
+    } else {
+      beforeRequest(flow, packet);
     }
-    flow.learnMtu(packet.payloadWireLength(), position.ends());
-    return newRequest(flow, packet.psn());
+    Arrival arrival = Arrival.RETRANSMITTED;
+    try {
+      // The table is called from one place, since the compiler makes a copy of it for each.
+      long key = response ? flow.responseKey() : flow.requestKey();
+      if (isRepeat(flow, offer(key, packet, opcode, position))) {
+        return arrival;
+      }
+      if (!response) {
+        flow.learnMtu(packet.payloadWireLength(), claimed.ends());
+      }
+      arrival = response ? flow.responses.cover(psn, 1) : newRequest(flow, psn);
+      return arrival;
+    } finally {
+      if (response) {
+        reads.afterResponse(flow, psn, position.starts() && arrival == Arrival.NEW);
+      }
+    }
   }
 
   /** Takes a request that carries no message: a READ request, an atomic or a FLUSH. */
@@ -74,21 +93,6 @@ final class Connections
     return repeat ? Arrival.RETRANSMITTED : newRequest(flow, packet.psn());
   }
 
-  Arrival onReadResponse(Flow flow, Packet packet, Opcode opcode) {
-    Position claimed = opcode.operation().position();
-    flow.learnMtu(packet.payloadWireLength(), claimed.ends());
-    Position position = reads.place(flow, packet, claimed);
-    Arrival arrival = Arrival.RETRANSMITTED;
-    try {
-      if (!isRepeat(flow, offer(reliable, flow.responseKey(), packet, opcode, position))) {
-        arrival = flow.responses.cover(packet.psn(), 1);
-      }
-    } finally {
-      reads.afterResponse(flow, packet.psn(), position.starts() && arrival == Arrival.NEW);
-    }
-    return arrival;
-  }
-
   void onAcknowledge(Flow flow, int psn) {
     pairing.onAcknowledge(flow, psn);
   }
@@ -96,8 +100,8 @@ final class Connections
   /** Starts an announced connection, keeping whatever of it came before the announcement. */
   void connect(
       Flow one, int onePsn, Flow other, int otherPsn, int mtu, long requestFrame, long nowNs) {
-    boolean oneIsOld = isOld(one, onePsn, otherPsn, requestFrame);
-    boolean otherIsOld = isOld(other, otherPsn, onePsn, requestFrame);
+    boolean oneIsOld = isOld(one, onePsn, otherPsn, requestFrame, nowNs);
+    boolean otherIsOld = isOld(other, otherPsn, onePsn, requestFrame, nowNs);
     // Both directions report their unanswered READs while they are still paired.
     if (oneIsOld) {
       reset(one, onePsn, otherPsn);
@@ -153,11 +157,13 @@ final class Connections
         evicting && tableReason == DropReason.RESET ? DropReason.FLOW_LIMIT : tableReason;
     Flow flow = flows.ofKey(key);
     boolean headless = !missing.hasFirst() && missing.rangeCount() > 0;
+    boolean isGap = missing.heldFragments() == 0;
     if (key == flow.requestKey()) {
-      int excused = headless ? ReadTracker.excused(flow, missing.first(0), missing.count(0)) : 0;
-      reporter.dropped(flow, reason, missing, excused);
-    } else if (missing.heldFragments() > 0) {
-      reporter.dropped(flow, reason, missing, 0);
+      int excusable = headless ? missing.count(0) - (isGap ? 0 : 1) : 0;
+      int excused = headless ? ReadTracker.excused(flow, missing.first(0), excusable) : 0;
+      reporter.dropped(flow, reason, missing, excused, 0);
+    } else if (!isGap) {
+      reads.onDrop(flow, reason, missing);
     }
   }
 
@@ -165,15 +171,22 @@ final class Connections
   public void onRestart(long key, int psn) {
     Flow flow = flows.ofKey(key);
     // Responses jump over the PSNs of other requests, and requests over those of a large READ.
-    if (connecting || key != flow.requestKey() || ReadTracker.excused(flow, psn - 1, 1) > 0) {
+    if (connecting || key != flow.requestKey() || ReadTracker.isInRead(flow, psn - 1)) {
       return;
     }
     reads.clear(flow, DropReason.RESTARTED);
+    if (flow.reverse != null) {
+      flow.reverse.forgetMtu();
+    }
     pairing.separate(flow);
     flow.forgetMtu();
     flow.announced = false;
     flow.firstFrame = flow.lastFrame;
     restarted(flow);
+  }
+
+  private ReassemblyTable build(ReassemblyTableBuilder table) {
+    return table.onMessage(this).onDrop(this).onRestart(this).build();
   }
 
   private void beforeRequest(Flow flow, Packet packet) {
@@ -192,35 +205,47 @@ final class Connections
     return flow.requests.cover(psn, 1);
   }
 
-  private static Outcome offer(
-      ReassemblyTable table, long key, Packet packet, Opcode opcode, Position position) {
-    int prefix = Tag.prefixLength(opcode);
-    return table.offer(
-        key,
-        packet.psn(),
-        position,
-        packet.buffer(),
-        packet.payloadOffset() - prefix,
-        packet.payloadLength() + prefix,
-        packet.payloadWireLength() + prefix,
-        Tag.of(packet, opcode),
-        packet.timeNs());
+  private Outcome offer(long key, Packet packet, Opcode opcode, Position position) {
+    int prefix = opcode.prefixLength;
+    // A capture may end inside the prefix, or even before it.
+    long payload = packet.payloadOffset();
+    long start = Math.min(payload, packet.bthOffset() + opcode.headersLength() - prefix);
+    return (opcode.service() == Service.UC ? unreliable : reliable)
+        .offer(
+            key,
+            packet.psn(),
+            position,
+            packet.buffer(),
+            start,
+            (int) (payload - start) + packet.payloadLength(),
+            prefix + packet.payloadWireLength(),
+            Tag.of(packet, opcode),
+            packet.timeNs());
   }
 
   private static boolean isRepeat(Flow flow, Outcome outcome) {
     if (outcome == Outcome.LATE) {
-      flow.counters.late++;
+      flow.counters.add(Count.LATE, 1);
     }
     return outcome == Outcome.DUPLICATE || outcome == Outcome.CONFLICT;
   }
 
   /** Tells whether what a flow has seen belongs to an earlier connection than the one announced. */
-  private static boolean isOld(Flow flow, int firstPsn, int firstResponsePsn, long requestFrame) {
-    boolean fits =
-        flow.requests.isEmpty()
-            ? flow.responses.isEmpty() || flow.responses.hasReached(firstResponsePsn)
-            : flow.requests.hasReached(firstPsn) && !flow.requests.contains(firstPsn - 1);
-    return flow.announced || (flow.firstFrame >= 0 && (flow.firstFrame < requestFrame || !fits));
+  private static boolean isOld(
+      Flow flow, int firstPsn, int firstResponsePsn, long requestFrame, long nowNs) {
+    if (flow.announced || flow.firstFrame < 0) {
+      return flow.announced;
+    }
+    PsnSpan span = flow.requests.isEmpty() ? flow.responses : flow.requests;
+    int first = flow.requests.isEmpty() ? firstResponsePsn : firstPsn;
+    if (!span.isEmpty() && (!span.hasReached(first) || span.contains(first - 1))) {
+      return true;
+    }
+    // Only a capture's own reordering puts a connection's packets before the request for it.
+    return flow.firstFrame < requestFrame
+        && (requestFrame - flow.firstFrame > MOST_OVERTAKEN_FRAMES
+            || (!span.isEmpty() && span.behind(first) > MOST_OVERTAKEN_PSNS)
+            || nowNs > Deadlines.after(flow.lastTimeNs, MOST_OVERTAKEN_NS));
   }
 
   /** Makes room for a new connection. History that is out of its way stays, to catch stragglers. */
@@ -252,13 +277,13 @@ final class Connections
     } finally {
       connecting = false;
     }
-    if (wasOld && flow.counters.packets > 0) {
+    if (wasOld && flow.counters.packets() > 0) {
       restarted(flow);
     }
   }
 
   private void restarted(Flow flow) {
-    flow.counters.restarts++;
+    flow.counters.add(Count.RESTARTS, 1);
     for (TransportListener listener : reporter.listeners()) {
       listener.onRestart(flow);
     }

@@ -25,6 +25,12 @@ public final class Deth extends Header {
     return true;
   }
 
+  @Override
+  void read(byte[] bytes, int at) {
+qkey = BigEndian.i32(bytes, at);
+tail = BigEndian.i32(bytes, at + 4);
+  }
+
   /** Returns the queue key. */
   public int qkey() {
     return qkey;
@@ -59,7 +65,7 @@ public final class Deth extends Header {
 
     /** Sets the source queue pair. */
     public Writer srcQp(int srcQp) {
-      tail = with(tail, 0, 0xFFFFFF, Arguments.within("srcQp", srcQp, 0, 0xFFFFFF));
+      tail = with(tail, 0, 0xFFFFFF, "srcQp", srcQp);
       return this;
     }
 

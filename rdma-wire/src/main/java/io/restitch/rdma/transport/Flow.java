@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.value.PathMtu;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ public final class Flow extends Keyed {
   final int slot;
   Service service = Service.RC;
   boolean recentlyUsed;
+boolean evicted;
   long lastFrame;
   long lastTimeNs;
 
@@ -26,9 +28,9 @@ public final class Flow extends Keyed {
   boolean announced;
 
   /** The path MTU lies in this range, which is one value once it is known. */
-  int leastMtu = Mtu.MIN;
+  int leastMtu = PathMtu.MIN;
 
-  int mostMtu = Mtu.MAX;
+  int mostMtu = PathMtu.MAX;
 
   // Kept by Pairing.
   @Nullable Flow reverse;
@@ -144,16 +146,19 @@ public final class Flow extends Keyed {
   }
 
   void forgetMtu() {
-    leastMtu = Mtu.MIN;
-    mostMtu = Mtu.MAX;
+    leastMtu = PathMtu.MIN;
+    mostMtu = PathMtu.MAX;
   }
 
   /** Learns from a payload: one that does not end its message is exactly one MTU long. */
   void learnMtu(int payloadLength, boolean ends) {
-    if (!ends && payloadLength != mtu() && Mtu.isValid(payloadLength)) {
+    if (!ends && payloadLength != mtu() && PathMtu.isValid(payloadLength)) {
       setMtu(payloadLength);
     }
-    while (leastMtu < Math.min(payloadLength, mostMtu)) {
+    if (payloadLength > mostMtu) {
+      mostMtu = PathMtu.MAX; // What was learned belonged to an earlier connection.
+    }
+    while (leastMtu < payloadLength && leastMtu < mostMtu) {
       leastMtu *= 2;
     }
   }

@@ -1,174 +1,170 @@
 package io.restitch.rdma.transport;
 
+import java.util.StringJoiner;
+import java.util.Arrays;
 /** The running totals of one flow. */
+@SuppressWarnings("EnumOrdinal") // The index never leaves this class.
 public sealed class FlowCounters permits TransportCounters {
-  long packets;
-  long wireBytes;
-  long messages;
-  long bytes;
-  long retransmissions;
-  long reordered;
-  long late;
-  long incomplete;
-  long gaps;
-  long acks;
-  long naks;
-  long rnrNaks;
-  long cnps;
-  long readRequests;
-  long atomics;
-  long badIcrc;
-  long cutPackets;
-  long unsupported;
-  long restarts;
+  /** A flow without trouble has only the first few counts, and no room for the rest. */
+  private static final int USUAL = Count.READ_REQUESTS.ordinal() + 1;
+
+  private static final Count[] ALL = Count.values();
+
+  /** What is counted. Each has an accessor below, which tells what it means. */
+  enum Count {
+    PACKETS("packets"),
+    WIRE_BYTES("wireBytes"),
+    MESSAGES("messages"),
+    BYTES("bytes"),
+    ACKS("acks"),
+    READ_REQUESTS("readRequests"),
+    RETRANSMISSIONS("retransmissions"),
+    REORDERED("reordered"),
+    LATE("late"),
+    INCOMPLETE("incomplete"),
+    GAPS("gaps"),
+    NAKS("naks"),
+    RNR_NAKS("rnrNaks"),
+    CNPS("cnps"),
+    ATOMICS("atomics"),
+    BAD_ICRC("badIcrc"),
+    CUT_PACKETS("cutPackets"),
+    UNSUPPORTED("unsupported"),
+    RESTARTS("restarts");
+
+    private final String label;
+
+    Count(String label) {
+      this.label = label;
+    }
+  }
+
+  private long[] counts = new long[USUAL];
 
   FlowCounters() {}
 
   /** Returns how many packets came, whatever became of them. */
   public long packets() {
-    return packets;
+    return get(Count.PACKETS);
   }
 
   /** Returns the length of those packets as sent, without link headers. */
   public long wireBytes() {
-    return wireBytes;
+    return get(Count.WIRE_BYTES);
   }
 
   /** Returns how many whole messages were delivered. */
   public long messages() {
-    return messages;
+    return get(Count.MESSAGES);
   }
 
   /** Returns the length of those messages as sent. */
   public long bytes() {
-    return bytes;
+    return get(Count.BYTES);
   }
 
   /** Returns how many packets had a PSN that was seen before. */
   public long retransmissions() {
-    return retransmissions;
+    return get(Count.RETRANSMISSIONS);
   }
 
   /** Returns how many packets came for the first time after a higher PSN. */
   public long reordered() {
-    return reordered;
+    return get(Count.REORDERED);
   }
 
   /** Returns how many packets came for a message or gap that had been given up. */
   public long late() {
-    return late;
+    return get(Count.LATE);
   }
 
   /** Returns how many messages were given up. */
   public long incomplete() {
-    return incomplete;
+    return get(Count.INCOMPLETE);
   }
 
   /** Returns how many runs of request PSNs between messages never came. */
   public long gaps() {
-    return gaps;
+    return get(Count.GAPS);
   }
 
   /** Returns how many ACKs the flow carried, those of atomics included. */
   public long acks() {
-    return acks;
+    return get(Count.ACKS);
   }
 
   /** Returns how many NAKs the flow carried, RNR NAKs included. */
   public long naks() {
-    return naks;
+    return get(Count.NAKS);
   }
 
   /** Returns how many of the NAKs said that the receiver was not ready. */
   public long rnrNaks() {
-    return rnrNaks;
+    return get(Count.RNR_NAKS);
   }
 
   /** Returns how many congestion notifications the flow carried. */
   public long cnps() {
-    return cnps;
+    return get(Count.CNPS);
   }
 
   /** Returns how many READs were asked for, not counting retries. */
   public long readRequests() {
-    return readRequests;
+    return get(Count.READ_REQUESTS);
   }
 
   /** Returns how many atomics and FLUSHes were asked for, not counting retries. */
   public long atomics() {
-    return atomics;
+    return get(Count.ATOMICS);
   }
 
   /** Returns how many packets were left out for a wrong ICRC. */
   public long badIcrc() {
-    return badIcrc;
+    return get(Count.BAD_ICRC);
   }
 
   /** Returns how many packets the capture cut short. */
   public long cutPackets() {
-    return cutPackets;
+    return get(Count.CUT_PACKETS);
   }
 
   /** Returns how many packets had an RD or unknown opcode, and so were only counted. */
   public long unsupported() {
-    return unsupported;
+    return get(Count.UNSUPPORTED);
   }
 
   /** Returns how often the queue pair went on as a new connection. */
   public long restarts() {
-    return restarts;
+    return get(Count.RESTARTS);
   }
 
   /** Prints the packets, and every other count that is not zero. */
   @Override
   public String toString() {
-    var out = new StringBuilder("packets=").append(packets);
-    append(out, " wireBytes=", wireBytes);
-    append(out, " messages=", messages);
-    append(out, " bytes=", bytes);
-    append(out, " retransmissions=", retransmissions);
-    append(out, " reordered=", reordered);
-    append(out, " late=", late);
-    append(out, " incomplete=", incomplete);
-    append(out, " gaps=", gaps);
-    append(out, " acks=", acks);
-    append(out, " naks=", naks);
-    append(out, " rnrNaks=", rnrNaks);
-    append(out, " cnps=", cnps);
-    append(out, " readRequests=", readRequests);
-    append(out, " atomics=", atomics);
-    append(out, " badIcrc=", badIcrc);
-    append(out, " cutPackets=", cutPackets);
-    append(out, " unsupported=", unsupported);
-    append(out, " restarts=", restarts);
+    var out = new StringJoiner(" ");
+    for (Count count : ALL) {
+      if (count == Count.PACKETS || get(count) != 0) {
+        out.add(count.label + "=" + get(count));
+      }
+    }
     return out.toString();
   }
 
-  void add(FlowCounters other) {
-    packets += other.packets;
-    wireBytes += other.wireBytes;
-    messages += other.messages;
-    bytes += other.bytes;
-    retransmissions += other.retransmissions;
-    reordered += other.reordered;
-    late += other.late;
-    incomplete += other.incomplete;
-    gaps += other.gaps;
-    acks += other.acks;
-    naks += other.naks;
-    rnrNaks += other.rnrNaks;
-    cnps += other.cnps;
-    readRequests += other.readRequests;
-    atomics += other.atomics;
-    badIcrc += other.badIcrc;
-    cutPackets += other.cutPackets;
-    unsupported += other.unsupported;
-    restarts += other.restarts;
+  void add(Count count, long amount) {
+    int index = count.ordinal();
+    if (index >= counts.length) {
+      counts = Arrays.copyOf(counts, ALL.length);
+    }
+    counts[index] += amount;
   }
 
-  private static void append(StringBuilder out, String label, long count) {
-    if (count != 0) {
-      out.append(label).append(count);
+  void add(FlowCounters other) {
+    for (int i = 0; i < other.counts.length; i++) {
+      add(ALL[i], other.counts[i]);
     }
+  }
+
+  private long get(Count count) {
+    return count.ordinal() < counts.length ? counts[count.ordinal()] : 0;
   }
 }

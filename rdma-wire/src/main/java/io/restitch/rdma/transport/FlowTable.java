@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import org.agrona.collections.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -8,25 +9,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * Interns flows and their paths, and holds no more than a set number of them.
  *
- * <p>At the limit a hand goes round the slots, and takes the first flow that had no packet since
+ * <p>At a limit a hand goes round the slots, and takes the first flow that had no packet since
  * the hand last passed it. That is close to the stalest, and costs a packet one store.
  */
 final class FlowTable {
   private final KeyTable<Flow> byKey = new KeyTable<>();
   private final KeyTable<HostPath> paths = new KeyTable<>();
   private final ArrayList<Flow> slots = new ArrayList<>();
-  private final int maxFlows;
-  private final Consumer<Flow> evict;
+  private final IntArrayList vacant = new IntArrayList();
+private final int maxFlows;
+private final int maxHostPairs;
+private final Consumer<Flow> onEvict;
   private int hand;
   private long nextFlowId;
   private long nextPathId;
 
-  FlowTable(int maxFlows, Consumer<Flow> evict) {
+  FlowTable(int maxFlows, int maxHostPairs, Consumer<Flow> onEvict) {
     this.maxFlows = maxFlows;
-    this.evict = evict;
+    this.maxHostPairs = maxHostPairs;
+this.onEvict = onEvict;
   }
 
-  /** Returns the live flows by slot. */
+  /** Returns the flows by slot, where an evicted one stays until the slot is needed. */
   List<Flow> all() {
     return slots;
   }
@@ -62,21 +66,17 @@ final class FlowTable {
     return byKey.get(source, destination, destQp);
   }
 
-  boolean isLive(Flow flow) {
-    return slots.get(flow.slot) == flow;
-  }
-
   private Flow create(Host source, Host destination, int destQp) {
-    Flow victim = slots.size() < maxFlows ? null : victim();
-    int slot = victim == null ? slots.size() : victim.slot;
-    if (victim != null) {
-      evict.accept(victim);
-      remove(victim);
+    HostPath path = findPath(source, destination);
+    while (byKey.size() == maxFlows || (path == null && paths.size() == maxHostPairs)) {
+      evict(victim());
+      path = findPath(source, destination);
     }
-    var flow = new Flow(path(source, destination), destQp, nextFlowId++, slot);
+    int slot = vacant.isEmpty() ? slots.size() : vacant.popInt();
+    var flow = new Flow(path == null ? addPath(source, destination) : path, destQp, nextFlowId++, slot);
     flow.path.flows++;
     byKey.add(flow);
-    if (victim == null) {
+    if (slot == slots.size()) {
       slots.add(flow);
     } else {
       slots.set(slot, flow);
@@ -87,15 +87,18 @@ final class FlowTable {
   private Flow victim() {
     while (true) {
       Flow flow = slots.get(hand);
-      hand = (hand + 1) % maxFlows;
-      if (!flow.recentlyUsed) {
+      hand = (hand + 1) % slots.size();
+      if (!flow.recentlyUsed && !flow.evicted) {
         return flow;
       }
       flow.recentlyUsed = false;
     }
   }
 
-  private void remove(Flow flow) {
+  private void evict(Flow flow) {
+    onEvict.accept(flow);
+    flow.evicted = true;
+    vacant.pushInt(flow.slot);
     byKey.remove(flow);
     HostPath path = flow.path;
     if (--path.flows == 0 && path.reverse.flows == 0) {
@@ -104,16 +107,17 @@ final class FlowTable {
   }
 
   /** Of the two paths between two hosts, the one seen first has the even id and is in the table. */
-  private HostPath path(Host source, Host destination) {
+  private @Nullable HostPath findPath(Host source, Host destination) {
     HostPath path = paths.get(source, destination, 0);
     if (path != null) {
       return path;
     }
-    path = paths.get(destination, source, 0);
-    if (path != null) {
-      return path.reverse;
-    }
-    path = new HostPath(source, destination, nextPathId);
+    HostPath back = paths.get(destination, source, 0);
+    return back == null ? null : back.reverse;
+  }
+
+  private HostPath addPath(Host source, Host destination) {
+    var path = new HostPath(source, destination, nextPathId);
     if (!source.equals(destination)) {
       path.reverse = new HostPath(destination, source, nextPathId + 1);
       path.reverse.reverse = path;

@@ -37,6 +37,15 @@ public final class Grh extends Header {
     return true;
   }
 
+  @Override
+  void read(byte[] bytes, int at) {
+word = BigEndian.i64(bytes, at);
+sgidHigh = BigEndian.i64(bytes, at + 8);
+sgidLow = BigEndian.i64(bytes, at + 16);
+dgidHigh = BigEndian.i64(bytes, at + 24);
+dgidLow = BigEndian.i64(bytes, at + 32);
+  }
+
   /** Returns the IP version, which is {@link #VERSION}. */
   public int version() {
     return (int) (word >>> 60);
@@ -111,37 +120,37 @@ public final class Grh extends Header {
 
     /** Sets the IP version, which is {@link Grh#VERSION}. */
     public Writer version(int version) {
-      word = with(word, 60, 0xF, Arguments.within("version", version, 0, 0xF));
+      word = with(word, 60, 0xF, "version", version);
       return this;
     }
 
     /** Sets the traffic class. */
     public Writer trafficClass(int trafficClass) {
-      word = with(word, 52, 0xFF, Arguments.within("trafficClass", trafficClass, 0, 0xFF));
+      word = with(word, 52, 0xFF, "trafficClass", trafficClass);
       return this;
     }
 
     /** Sets the flow label. */
     public Writer flowLabel(int flowLabel) {
-      word = with(word, 32, 0xFFFFF, Arguments.within("flowLabel", flowLabel, 0, 0xFFFFF));
+      word = with(word, 32, 0xFFFFF, "flowLabel", flowLabel);
       return this;
     }
 
     /** Sets the bytes from the end of this header through the ICRC. */
     public Writer payloadLength(int payloadLength) {
-      word = with(word, 16, 0xFFFF, Arguments.within("payloadLength", payloadLength, 0, 0xFFFF));
+      word = with(word, 16, 0xFFFF, "payloadLength", payloadLength);
       return this;
     }
 
     /** Sets what follows, normally {@link Grh#NEXT_BTH}. */
     public Writer nextHeader(int nextHeader) {
-      word = with(word, 8, 0xFF, Arguments.within("nextHeader", nextHeader, 0, 0xFF));
+      word = with(word, 8, 0xFF, "nextHeader", nextHeader);
       return this;
     }
 
     /** Sets the hop limit. */
     public Writer hopLimit(int hopLimit) {
-      word = with(word, 0, 0xFF, Arguments.within("hopLimit", hopLimit, 0, 0xFF));
+      word = with(word, 0, 0xFF, "hopLimit", hopLimit);
       return this;
     }
 

@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -19,6 +20,9 @@ public abstract class Header {
    */
   public abstract boolean wrap(MemorySegment buffer, long offset, int length);
 
+  /** Reads a header that is known to be there, from an array: see {@code BigEndian} for why. */
+  abstract void read(byte[] bytes, int at);
+
   /** Prints the header's name and fields, and returns {@code out}. */
   public abstract StringBuilder appendTo(StringBuilder out);
 
@@ -29,6 +33,15 @@ public abstract class Header {
 
   static int with(int word, int shift, int mask, int value) {
     return (word & ~(mask << shift)) | (value << shift);
+  }
+
+  /** Replaces a field, or throws if the value is too wide for it. */
+  static int with(int word, int shift, int mask, String name, int value) {
+    return with(word, shift, mask, Arguments.within(name, value, 0, mask));
+  }
+
+  static long with(long word, int shift, int mask, String name, int value) {
+    return with(word, shift, mask, Arguments.within(name, value, 0, mask));
   }
 
   static long with(long word, int shift, long mask, long value) {

@@ -13,7 +13,7 @@ import io.restitch.sequencing.Arguments;
  * @param lid the LID on native InfiniBand, and 0 on RoCE
  */
 public record Host(long high, long low, int lid) {
-  static final long IPV4_PREFIX = 0xFFFF_0000_0000L;
+  
 
   /** Checks the LID. */
   public Host {
@@ -22,7 +22,7 @@ public record Host(long high, long low, int lid) {
 
   /** Returns the host with an IPv4 address, such as {@code 0xC0000201} for 192.0.2.1. */
   public static Host ipv4(int address) {
-    return new Host(0, IPV4_PREFIX | Integer.toUnsignedLong(address), 0);
+    return new Host(0, Gid.ipv4Low(address), 0);
   }
 
   /** Returns the host with an IPv6 address or GID. */

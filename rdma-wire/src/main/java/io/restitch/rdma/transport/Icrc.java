@@ -13,7 +13,7 @@ import java.util.zip.CRC32;
  *
  * <p>{@link Packet#icrc()} checks one and {@link PacketWriter} writes one; this class is for those
  * who build packets themselves. IPv4 options and IPv6 extension headers are covered as they are. An
- * instance belongs to one thread, and allocates nothing while packets come from one or two buffers.
+ * instance belongs to one thread, and makes no garbage per packet.
  */
 public final class Icrc {
   /** The encoded length in bytes. */
@@ -21,6 +21,10 @@ public final class Icrc {
 
   private static final byte ONES = (byte) 0xFF;
   private static final int PREFIX = 8;
+  private static final byte[] MASKED_LRH = {ONES, ONES, ONES, ONES, ONES, ONES, ONES, ONES};
+
+  /** The CRC-32 of any bytes that are followed by their own. */
+  private static final int RESIDUE = 0x2144DF1C;
 
   /** Up to this length, one pass over a copy of the packet is faster than two passes. */
   private static final int SHORT_PACKET = 256;
@@ -28,9 +32,7 @@ public final class Icrc {
   private final CRC32 crc = new CRC32();
   private byte[] scratch = new byte[PREFIX + SHORT_PACKET];
 
-  // CRC32 reads a ByteBuffer, and making one allocates, so those of the latest two segments stay.
-  private Window window = new Window();
-  private Window otherWindow = new Window();
+  private final Backing backing = new Backing();
 
   /** Creates a calculator. */
   public Icrc() {}
@@ -54,20 +56,32 @@ public final class Icrc {
    */
   public int compute(Fabric fabric, MemorySegment buffer, long offset, int bthStart, int length) {
     Objects.checkFromIndexSize(bthStart, Bth.LENGTH, length);
-    int copied =
-        length > SHORT_PACKET && aim(buffer, offset, length) ? bthStart + Bth.LENGTH : length;
+    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+    boolean covered = backing.covers(buffer, offset, length);
+    byte[] array = covered ? backing.array : null;
+    int copied = covered && length > SHORT_PACKET ? bthStart + Bth.LENGTH : length;
     if (scratch.length < PREFIX + copied) {
       scratch = new byte[Math.max(2 * scratch.length, PREFIX + copied)];
     }
-    MemorySegment.copy(buffer, ValueLayout.JAVA_BYTE, offset, scratch, PREFIX, copied);
+    if (array != null) {
+      System.arraycopy(array, backing.index(offset), scratch, PREFIX, copied);
+    } else {
+      MemorySegment.copy(buffer, ValueLayout.JAVA_BYTE, offset, scratch, PREFIX, copied);
+    }
     int start = mask(fabric, PREFIX + bthStart);
     crc.reset();
     crc.update(scratch, start, PREFIX + copied - start);
-    if (copied < length) {
-      int inWindow = (int) (offset - window.start);
-      crc.update(window.bytes.limit(inWindow + length).position(inWindow + copied));
+    if (copied < length && array != null) {
+      crc.update(array, backing.index(offset + copied), length - copied);
+    } else if (copied < length) {
+      crc.update(backing.direct(offset + copied, length - copied));
     }
     return (int) crc.getValue();
+  }
+
+  /** Tells whether the {@code length} bytes of a packet end with its ICRC. */
+  boolean check(Fabric fabric, MemorySegment buffer, long offset, int bthStart, int length) {
+    return compute(fabric, buffer, offset, bthStart, length) == RESIDUE;
   }
 
   /** Masks the copied headers, and returns where in the scratch array the CRC starts. */
@@ -78,7 +92,7 @@ public final class Icrc {
       scratch[PREFIX] |= (byte) 0xF0; // The virtual lane.
       return PREFIX;
     }
-    Arrays.fill(scratch, network - PREFIX, network, ONES);
+    System.arraycopy(MASKED_LRH, 0, scratch, network - PREFIX, PREFIX);
     scratch[network + 1] = ONES;
     if (scratch[network] >> 4 == 4) {
       scratch[network + 8] = ONES; // The time to live; the type of service is masked above.
@@ -99,42 +113,4 @@ public final class Icrc {
     scratch[index + 1] = ONES;
   }
 
-  /** Makes the window cover a range, or returns false if the range has to be copied instead. */
-  private boolean aim(MemorySegment buffer, long offset, int length) {
-    if (buffer != window.source) {
-      Window latest = window;
-      window = otherWindow;
-      otherWindow = latest;
-    }
-    if (buffer != window.source) {
-      // A window is worth making only for a buffer that comes again.
-      window.source = buffer;
-      window.start = Long.MAX_VALUE;
-      return false;
-    }
-    return window.covers(offset, length) || window.open(offset);
-  }
-
-  /** As much of a segment as a ByteBuffer can hold. */
-  private static final class Window {
-    private static final long MOST_BYTES = Integer.MAX_VALUE - 16;
-
-    MemorySegment source = MemorySegment.NULL;
-    ByteBuffer bytes = ByteBuffer.allocate(0);
-    long start;
-
-    boolean covers(long offset, int length) {
-      return offset >= start && offset - start <= bytes.capacity() - length;
-    }
-
-    /** Fails for a read-only or non-byte array, which CRC32 could not read without garbage. */
-    boolean open(long offset) {
-      if (!source.isNative() && !(source.heapBase().orElse(null) instanceof byte[])) {
-        return false;
-      }
-      start = source.byteSize() <= MOST_BYTES ? 0 : offset;
-      bytes = source.asSlice(start, Math.min(MOST_BYTES, source.byteSize() - start)).asByteBuffer();
-      return true;
-    }
-  }
 }

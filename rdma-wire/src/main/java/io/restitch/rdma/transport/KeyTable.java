@@ -34,7 +34,11 @@ final class KeyTable<T extends Keyed> {
     return (T) member;
   }
 
-  void add(T member) {
+  int size() {
+ return size;
+}
+
+void add(T member) {
     if (++size > buckets.length / 2) {
       grow();
     }

@@ -29,6 +29,11 @@ public final class Lrh extends Header {
     return true;
   }
 
+  @Override
+  void read(byte[] bytes, int at) {
+word = BigEndian.i64(bytes, at);
+  }
+
   /** Returns the virtual lane. */
   public int vl() {
     return (int) (word >>> 60);
@@ -85,19 +90,19 @@ public final class Lrh extends Header {
 
     /** Sets the virtual lane. */
     public Writer vl(int vl) {
-      word = with(word, 60, 0xF, Arguments.within("vl", vl, 0, 0xF));
+      word = with(word, 60, 0xF, "vl", vl);
       return this;
     }
 
     /** Sets the link version, which is 0. */
     public Writer version(int version) {
-      word = with(word, 56, 0xF, Arguments.within("version", version, 0, 0xF));
+      word = with(word, 56, 0xF, "version", version);
       return this;
     }
 
     /** Sets the service level. */
     public Writer sl(int sl) {
-      word = with(word, 52, 0xF, Arguments.within("sl", sl, 0, 0xF));
+      word = with(word, 52, 0xF, "sl", sl);
       return this;
     }
 
@@ -105,25 +110,25 @@ public final class Lrh extends Header {
      * Sets what follows: {@link Lrh#NEXT_BTH}, {@link Lrh#NEXT_GRH}, or 0 or 1 for a raw packet.
      */
     public Writer lnh(int lnh) {
-      word = with(word, 48, 0x3, Arguments.within("lnh", lnh, 0, 0x3));
+      word = with(word, 48, 0x3, "lnh", lnh);
       return this;
     }
 
     /** Sets the destination LID. */
     public Writer dlid(int dlid) {
-      word = with(word, 32, 0xFFFF, Arguments.within("dlid", dlid, 0, 0xFFFF));
+      word = with(word, 32, 0xFFFF, "dlid", dlid);
       return this;
     }
 
     /** Sets the length from this header through the ICRC, in 4-byte words. */
     public Writer packetWords(int packetWords) {
-      word = with(word, 16, 0x7FF, Arguments.within("packetWords", packetWords, 0, 0x7FF));
+      word = with(word, 16, 0x7FF, "packetWords", packetWords);
       return this;
     }
 
     /** Sets the source LID. */
     public Writer slid(int slid) {
-      word = with(word, 0, 0xFFFF, Arguments.within("slid", slid, 0, 0xFFFF));
+      word = with(word, 0, 0xFFFF, "slid", slid);
       return this;
     }
 

@@ -9,6 +9,12 @@ public final class Opcode {
   private static final Extension[] EXTENSIONS = Extension.values();
   private static final Opcode[] ALL = all();
 
+  /** Whether there is an ImmDt or an IETH. */
+  final boolean hasTrailer;
+
+  /** How many bytes in front of the payload are reassembled with it: a WRITE's RETH, and ImmDt. */
+  final int prefixLength;
+
   private final int value;
   private final Service service;
   private final Operation operation;
@@ -27,6 +33,8 @@ public final class Opcode {
       length += has(EXTENSIONS[i]) ? EXTENSIONS[i].length() : 0;
     }
     headersLength = length;
+    hasTrailer = has(Extension.IMMDT) || has(Extension.IETH);
+    prefixLength = has(Extension.RETH) ? length - offsetOf(Extension.RETH) : 0;
   }
 
   /** Returns the opcode whose value is the low byte of {@code value}. */

@@ -9,18 +9,18 @@ import java.util.Objects;
  * <p>Wrapping checks every length against the packet's own, once, and allocates nothing. The other
  * methods mean something only after {@link Result#OK}, and for as long as the buffer is unchanged.
  * The header views belong to this packet and change with it; asking for one that the packet does
- * not have throws {@link IllegalStateException}. An instance belongs to one thread.
+ * not have throws {@link IllegalStateException}, and one that the capture cut off is all zero. An instance belongs to one thread.
  */
 public final class Packet {
   /** What a run of bytes turned out to be. */
   public enum Result {
-    /** A packet whose headers are all here. Its payload may still be {@linkplain #isCut() cut}. */
+    /** A packet that is here through its BTH. What follows may be {@linkplain #isCut() cut}. */
     OK,
     /** Other traffic, or a later IP fragment, which does not show its port. */
     NOT_RDMA,
     /** Lengths that contradict each other or the frame, or an unknown transport version. */
     MALFORMED,
-    /** The capture ends before the headers do. */
+    /** The capture ends before the BTH does. */
     CUT_IN_HEADERS,
     /** The first IP fragment of a RoCEv2 packet. RoCE forbids fragments, so none are joined. */
     IP_FRAGMENT
@@ -37,10 +37,11 @@ public final class Packet {
   }
 
   private static final Extension[] EXTENSIONS = Extension.values();
+  
 
   private final Envelope envelope = new Envelope();
   private final Icrc icrc = new Icrc();
-  private final Bth bth = new Bth();
+  private final Bth bth = envelope.bth;
   private final Rdeth rdeth = new Rdeth();
   private final Deth deth = new Deth();
   private final Xrceth xrceth = new Xrceth();
@@ -87,37 +88,11 @@ public final class Packet {
     if (result != Result.OK) {
       return result;
     }
-    if (!bth.wrap(buffer, bthOffset(), capturedLength - envelope.bthStart)) {
-      return Result.CUT_IN_HEADERS;
-    }
+    
     payloadStart = envelope.bthStart + opcode().headersLength();
     payloadWireLength = envelope.end - Icrc.LENGTH - bth.padCount() - payloadStart;
-    if (payloadWireLength < 0 || bth.version() != 0) {
-      return Result.MALFORMED;
-    }
-    return capturedLength < payloadStart ? Result.CUT_IN_HEADERS : Result.OK;
-  }
-
-  /** Aims the view at the LRH of a native InfiniBand packet. See {@link #wrap}. */
-  public Result wrapLrh(
-      MemorySegment buffer,
-      long offset,
-      int capturedLength,
-      int wireLength,
-      long frame,
-      long timeNs) {
-    return wrap(Fabric.INFINIBAND, buffer, offset, capturedLength, wireLength, frame, timeNs);
-  }
-
-  /** Aims the view at the GRH of a RoCEv1 packet. See {@link #wrap}. */
-  public Result wrapGrh(
-      MemorySegment buffer,
-      long offset,
-      int capturedLength,
-      int wireLength,
-      long frame,
-      long timeNs) {
-    return wrap(Fabric.ROCE_V1, buffer, offset, capturedLength, wireLength, frame, timeNs);
+    payloadStart = Math.min(payloadStart, capturedLength);
+    return payloadWireLength < 0 || bth.version() != 0 ? Result.MALFORMED : Result.OK;
   }
 
   /** Aims the view at the IPv4 or IPv6 header of a RoCEv2 packet. See {@link #wrap}. */
@@ -221,7 +196,7 @@ public final class Packet {
     return envelope.offset + envelope.bthStart;
   }
 
-  /** Returns where the payload starts in the buffer. */
+  /** Returns where the payload starts in the buffer, or where the capture ends if that is before. */
   public long payloadOffset() {
     return envelope.offset + payloadStart;
   }
@@ -246,6 +221,11 @@ public final class Packet {
     return envelope.hasGrh;
   }
 
+  /** Tells whether the opcode brings an extended header, and the capture has all of it. */
+  public boolean has(Extension extension) {
+    return opcode().has(extension) && startOf(extension) + extension.length() <= envelope.captured;
+  }
+
   /** Returns the BTH. */
   public Bth bth() {
     return bth;
@@ -263,62 +243,52 @@ public final class Packet {
 
   /** Returns the {@link Extension#RDETH}. */
   public Rdeth rdeth() {
-    rdeth.wrap(buffer(), offsetOf(Extension.RDETH), Rdeth.LENGTH);
-    return rdeth;
+    return read(rdeth, Extension.RDETH);
   }
 
   /** Returns the {@link Extension#DETH}. */
   public Deth deth() {
-    deth.wrap(buffer(), offsetOf(Extension.DETH), Deth.LENGTH);
-    return deth;
+    return read(deth, Extension.DETH);
   }
 
   /** Returns the {@link Extension#XRCETH}. */
   public Xrceth xrceth() {
-    xrceth.wrap(buffer(), offsetOf(Extension.XRCETH), Xrceth.LENGTH);
-    return xrceth;
+    return read(xrceth, Extension.XRCETH);
   }
 
   /** Returns the {@link Extension#FETH}. */
   public Feth feth() {
-    feth.wrap(buffer(), offsetOf(Extension.FETH), Feth.LENGTH);
-    return feth;
+    return read(feth, Extension.FETH);
   }
 
   /** Returns the {@link Extension#RETH}. */
   public Reth reth() {
-    reth.wrap(buffer(), offsetOf(Extension.RETH), Reth.LENGTH);
-    return reth;
+    return read(reth, Extension.RETH);
   }
 
   /** Returns the {@link Extension#ATOMIC_ETH}. */
   public AtomicEth atomicEth() {
-    atomicEth.wrap(buffer(), offsetOf(Extension.ATOMIC_ETH), AtomicEth.LENGTH);
-    return atomicEth;
+    return read(atomicEth, Extension.ATOMIC_ETH);
   }
 
   /** Returns the {@link Extension#AETH}. */
   public Aeth aeth() {
-    aeth.wrap(buffer(), offsetOf(Extension.AETH), Aeth.LENGTH);
-    return aeth;
+    return read(aeth, Extension.AETH);
   }
 
   /** Returns the {@link Extension#ATOMIC_ACK_ETH}. */
   public AtomicAckEth atomicAckEth() {
-    atomicAckEth.wrap(buffer(), offsetOf(Extension.ATOMIC_ACK_ETH), AtomicAckEth.LENGTH);
-    return atomicAckEth;
+    return read(atomicAckEth, Extension.ATOMIC_ACK_ETH);
   }
 
   /** Returns the {@link Extension#IMMDT}. */
   public ImmDt immDt() {
-    immDt.wrap(buffer(), offsetOf(Extension.IMMDT), ImmDt.LENGTH);
-    return immDt;
+    return read(immDt, Extension.IMMDT);
   }
 
   /** Returns the {@link Extension#IETH}. */
   public Ieth ieth() {
-    ieth.wrap(buffer(), offsetOf(Extension.IETH), Ieth.LENGTH);
-    return ieth;
+    return read(ieth, Extension.IETH);
   }
 
   /** Returns any of the extended headers. */
@@ -343,9 +313,7 @@ public final class Packet {
       return Checksum.UNKNOWN;
     }
     if (!icrcChecked) {
-      int covered = envelope.end - Icrc.LENGTH;
-      int computed = icrc.compute(fabric(), buffer(), offset(), envelope.bthStart, covered);
-      icrcGood = computed == Icrc.read(buffer(), offset() + covered);
+      icrcGood = icrc.check(fabric(), buffer(), offset(), envelope.bthStart, envelope.end);
       icrcChecked = true;
     }
     return icrcGood ? Checksum.GOOD : Checksum.BAD;
@@ -374,8 +342,8 @@ public final class Packet {
     }
     bth.appendTo(out.append(" | "));
     for (Extension extension : EXTENSIONS) {
-      if (opcode().has(extension)) {
-        header(extension).appendTo(out.append(" | "));
+      if (has(extension)) {
+ header(extension).appendTo(out.append(" | "));
       }
     }
     return out;
@@ -386,8 +354,13 @@ public final class Packet {
     return appendTo(new StringBuilder()).toString();
   }
 
-  private long offsetOf(Extension extension) {
-    return bthOffset() + opcode().offsetOf(extension);
+  private <H extends Header> H read(H header, Extension extension) {
+    envelope.read(header, startOf(extension), extension.length());
+    return header;
+  }
+
+  private int startOf(Extension extension) {
+    return envelope.bthStart + opcode().offsetOf(extension);
   }
 
   private static <H extends Header> H present(boolean present, H header, String name) {

@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.reassembly.Position;
 import io.restitch.reassembly.Segmenter;
@@ -28,7 +29,7 @@ public final class PacketWriter {
 
   private final EnvelopeWriter envelope;
   private final PacketSink sink;
-  private final MemorySegment frame = MemorySegment.ofArray(new byte[Mtu.MAX + MAX_OVERHEAD]);
+  private final MemorySegment frame = MemorySegment.ofArray(new byte[PathMtu.MAX + MAX_OVERHEAD]);
   private final Segmenter segmenter = new Segmenter();
   private final Bth.Writer bth = new Bth.Writer().pkey(0xFFFF);
   private final Deth.Writer deth = new Deth.Writer();
@@ -100,7 +101,7 @@ public final class PacketWriter {
 
   /** Sets the path MTU: 256, 512, 1024, 2048 or 4096 payload bytes. */
   public PacketWriter mtu(int bytes) {
-    mtu = Mtu.require(bytes);
+    mtu = PathMtu.require(bytes);
     return this;
   }
 
@@ -158,7 +159,7 @@ public final class PacketWriter {
   /** Writes a READ request and returns its PSN. The counter moves past all of its responses. */
   public int readRequest(long va, int rkey, int length) {
     reth.va(va).rkey(rkey).dmaLength(length);
-    return request(Operation.READ_REQUEST, Mtu.packets(length, mtu));
+    return request(Operation.READ_REQUEST, PathMtu.packets(length, mtu));
   }
 
   /** Writes the responses to the peer's READ request at {@code psn}. */

@@ -106,6 +106,25 @@ final class Pairing {
     return found;
   }
 
+  /**
+   * Returns the flow whose request a response must answer: the certain partner, or else the only
+   * one that could be a partner and has made requests near that PSN.
+   */
+  @Nullable Flow soleRequester(Flow responder, int psn) {
+    if (responder.reverse != null && isCertain(responder)) {
+      return responder.reverse;
+    }
+    Flow sole = null;
+    for (Flow flow = firstCandidate(responder); flow != null; flow = flow.nextCandidate) {
+      boolean near = flow.requests.isNear(psn);
+      if (--allowance < 0 || (near && sole != null)) {
+        return null;
+      }
+      sole = near ? flow : sole;
+    }
+    return sole;
+  }
+
   void join(Flow one, Flow other, Proof proof) {
     if (one.reverse != other) {
       separate(one);
@@ -128,8 +147,11 @@ final class Pairing {
   private static @Nullable PendingRead match(
       Flow requester, Flow responder, int psn, int length, int packets) {
     PendingRead read = ReadLedger.atOrBefore(requester, psn + Math.max(0, packets - 1));
-    if (read == null || packets == 0) {
-      return read != null && read.fits(psn, length, responder) ? read : null;
+    if (read == null || read.cut) {
+      return null;
+    }
+    if (packets == 0) {
+      return read.fits(psn, length, responder) ? read : null;
     }
     // If the capture has only a retry of the request, that starts inside the message.
     long skipped = (long) -read.indexOf(psn) * responder.leastMtu;

@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.value.PathMtu;
 import org.jspecify.annotations.Nullable;
 
 /** A READ request whose answer is not yet whole. A FLUSH or ATOMIC WRITE is one without data. */
@@ -12,6 +13,9 @@ final class PendingRead {
 
   /** False for the requests that are answered like an empty READ, but are none. */
   boolean isRead;
+
+  /** Whether the capture cut the RETH, so that its PSNs are known only to end at the next request. */
+  boolean cut;
 
   /** Whether some of its PSNs may be unaccounted for, since the MTU was not known. */
   boolean open;
@@ -35,7 +39,7 @@ final class PendingRead {
   }
 
   int packets(int mtu) {
-    return Mtu.packets(length, mtu);
+    return PathMtu.packets(length, mtu);
   }
 
   /** Tells whether a PSN is one of this READ's at the smallest MTU that a flow can have. */
@@ -48,6 +52,16 @@ final class PendingRead {
     for (int mtu = responder.leastMtu; mtu <= responder.mostMtu; mtu *= 2) {
       long left = length - (long) indexOf(sequence) * mtu;
       if (payloadLength == Math.min(left, mtu) && (left > 0 || sequence == psn)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Tells whether so many bytes from the PSN {@code first} on are the end of this READ, but not all. */
+  boolean endsWith(int first, int bytes, Flow responder) {
+    for (int mtu = responder.leastMtu; mtu <= responder.mostMtu; mtu *= 2) {
+      if (indexOf(first) > 0 && bytes > 0 && (long) indexOf(first) * mtu + bytes == length) {
         return true;
       }
     }
@@ -67,7 +81,7 @@ final class PendingRead {
         && mtu * index == skipped
         && mtu >= requester.leastMtu
         && mtu <= requester.mostMtu
-        && Mtu.isValid(mtu)
+        && PathMtu.isValid(mtu)
         && retry.length > 0
         && (after == 0 || (after > 0 && retry.length % mtu == 0));
   }

@@ -1,5 +1,7 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.reassembly.Missing;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.reassembly.DropReason;
 import io.restitch.reassembly.Message;
 import io.restitch.reassembly.Position;
@@ -57,14 +59,17 @@ final class ReadTracker {
       ledger.recycle(read);
       return Arrival.RETRANSMITTED;
     }
-    if (table.skip(flow.requestKey(), read.psn, read.packets(flow.mostMtu), flow.lastTimeNs) == 0) {
+    // At an unrelated PSN this may be a new connection, with a larger MTU.
+    boolean related = flow.requests.isEmpty() || flow.requests.isNear(read.psn);
+    int certain = read.packets(related ? flow.mostMtu : PathMtu.MAX);
+    if (table.skip(flow.requestKey(), read.psn, certain, flow.lastTimeNs) == 0) {
       ledger.recycle(read);
       return Arrival.RETRANSMITTED;
     }
     narrowMtu(flow, read.psn);
-    Arrival arrival = flow.requests.cover(read.psn, read.packets(flow.mostMtu));
-    read.open = read.packets(flow.mostMtu) < read.packets(flow.leastMtu);
-    read.answered = flow.reverse != null && flow.reverse.responses.hasReached(read.psn);
+    Arrival arrival = flow.requests.cover(read.psn, certain);
+ read.open = read.cut || certain < read.packets(flow.leastMtu);
+ read.answered = read.cut || (flow.reverse != null && flow.reverse.responses.hasReached(read.psn));
     // Looked up again, since a restart inside skip() empties the ledger.
     ledger.insert(flow, ReadLedger.atOrBefore(flow, read.psn), read);
     while (read.newer != null && read.isRetriedBy(read.newer, flow)) {
@@ -96,7 +101,7 @@ final class ReadTracker {
             ? pairing.findRead(responder, psn, packet.payloadWireLength(), 0)
             : null;
     if (read != null) {
-      if (isTrusted(responder, read, psn)) {
+      if (((starts && psn != read.psn) || (ends && read.retriedInPart)) && isTrusted(responder, read, psn)) {
         starts &= psn == read.psn;
         ends &= !read.retriedInPart || read.indexOf(psn) == read.packets(responder.leastMtu) - 1;
       }
@@ -108,14 +113,40 @@ final class ReadTracker {
   /** Takes a whole run of responses from inside the table's handler. */
   void onAnswer(Flow responder, Message whole) {
     completedPackets = whole.fragmentCount();
+    
     completed =
         pairing.findRead(responder, whole.firstSequence(), whole.wireLength(), completedPackets);
-    if (completed == null || completed.isRead) {
+    PendingRead longer = completed == null ? longerRead(responder, whole) : null;
+    if (longer != null) {
+      reporter.tail(responder, whole, longer);
+    } else if (completed == null || completed.isRead) {
       reporter.read(responder, whole, completed);
     }
     if (completed != null) {
       completedPackets += completed.indexOf(whole.firstSequence());
     }
+  }
+
+  /** Reports an unfinished answer. Its requests tell where the missing PSNs begin and end. */
+  void onDrop(Flow responder, DropReason reason, Missing missing) {
+    int excused = 0;
+    int more = 0;
+    Flow requester = responder.reverse;
+    if (requester != null && responder.mtu() != 0 && Pairing.isCertain(responder)) {
+      int ranges = missing.rangeCount();
+      int first = missing.heldSequence(0);
+      PendingRead read = readAt(requester, first, responder);
+      if (read != null && ranges > 0 && !missing.hasFirst() && read.psn != first) {
+        excused = -read.indexOf(missing.first(0));
+      }
+      int last = missing.heldSequence(missing.heldFragments() - 1);
+      read = readAt(requester, last, responder);
+      int end = read == null ? 0 : read.packets(responder.mtu()) - 1;
+      if (read != null && ranges > 0 && !missing.hasLast() && read.indexOf(last) < end) {
+        more = end - read.indexOf(missing.last(ranges - 1));
+      }
+    }
+    reporter.dropped(responder, reason, missing, excused, more);
   }
 
   /** Does what a response that was new leaves to do once the table has taken it. */
@@ -141,9 +172,18 @@ final class ReadTracker {
   /** Returns how many of the missing request PSNs from {@code first} on are those of a READ. */
   static int excused(Flow flow, int first, int count) {
     PendingRead read = ReadLedger.atOrBefore(flow, first);
-    return read == null
-        ? 0
-        : Math.clamp(read.packets(flow.leastMtu) - read.indexOf(first), 0, count);
+    if (read == null) {
+      return 0;
+    }
+    if (read.cut) {
+      return read.indexOf(first) == 1 ? count : 0;
+    }
+    return Math.clamp(read.packets(flow.leastMtu) - read.indexOf(first), 0, count);
+  }
+
+  /** Tells whether a request PSN may be one that a pending READ takes. */
+  static boolean isInRead(Flow flow, int psn) {
+    return readAt(flow, psn, flow) != null;
   }
 
   /** Settles the PSNs of a flow's READs at the likeliest MTU, as no more will be learned. */
@@ -160,18 +200,36 @@ final class ReadTracker {
     }
   }
 
+  /** Returns the READ that may take a PSN, at the MTU that {@code measured} allows. */
+  private static @Nullable PendingRead readAt(Flow requester, int psn, Flow measured) {
+    PendingRead read = ReadLedger.atOrBefore(requester, psn);
+    return read != null && read.mayCover(psn, measured) ? read : null;
+  }
+
+  /** Finds the READ that a run of responses is the end of, though it began with a fresh First. */
+  private @Nullable PendingRead longerRead(Flow responder, Message run) {
+    int psn = run.firstSequence();
+    Flow requester = pairing.soleRequester(responder, psn);
+    PendingRead read = requester == null ? null : ReadLedger.atOrBefore(requester, psn);
+    return read != null && read.endsWith(psn, run.wireLength(), responder) ? read : null;
+  }
+
   /** Another connection's request must not overrule an opcode, or a whole READ would be lost. */
   private boolean isTrusted(Flow responder, PendingRead read, int psn) {
     if (Pairing.isCertain(responder)) {
       return responder.proof == Pairing.Proof.CM || read.answered || read.wasRetriedAt(psn);
     }
-    return read.wasRetriedAt(psn) && table.continuesAt(responder.responseKey(), read.psn + 1);
+    return read.wasRetriedAt(psn)
+        && (table.continuesAt(responder.responseKey(), read.psn + 1)
+            || pairing.soleRequester(responder, psn) != null);
   }
 
   private void settle(Flow flow, PendingRead read) {
     if (read.open && flow.requests.hasReached(read.psn)) {
       read.open = false;
-      int count = Math.min(read.packets(flow.leastMtu), flow.requests.behind(read.psn) + 1);
+      int next = read.newer == null ? PsnSpan.WINDOW : read.indexOf(read.newer.psn);
+      int most = read.cut ? next : read.packets(flow.leastMtu);
+      int count = Math.min(most, flow.requests.behind(read.psn) + 1);
       table.skip(flow.requestKey(), read.psn, count, flow.lastTimeNs);
     }
   }

@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.transport.FlowCounters.Count;
 import io.restitch.reassembly.DropReason;
 import io.restitch.reassembly.Message;
 import io.restitch.reassembly.Missing;
@@ -23,6 +24,12 @@ final class Reporter {
     return listeners;
   }
 
+  void packet(Flow flow, Packet packet, Arrival arrival) {
+    for (TransportListener listener : listeners) {
+      listener.onPacket(flow, packet, arrival);
+    }
+  }
+
   void datagram(Flow flow, Packet packet) {
     if (packet.destQp() > 1) {
       int length = packet.payloadLength();
@@ -38,13 +45,11 @@ final class Reporter {
 
   /** Delivers a SEND or WRITE, unless its packets disagree on what it is or how long. */
   void request(Flow flow, Message whole) {
-    Opcode first = Tag.opcode(whole.tag(0));
     MessageKind kind = kindOf(whole.tag(0));
-    int prefix = Tag.prefixLength(first);
+    int prefix = Tag.opcode(whole.tag(0)).prefixLength;
     wrap(flow, kind, whole, prefix);
     boolean consistent = true;
-    if (prefix > 0) {
-      reth.wrap(whole.buffer(), whole.offset(), prefix);
+    if (prefix > 0 && reth.wrap(whole.buffer(), whole.offset(), whole.length(0))) {
       message.setRemoteAddress(reth.va(), reth.rkey());
       consistent = reth.dmaLength() == message.wireLength();
     }
@@ -69,22 +74,36 @@ final class Reporter {
     deliver(responder);
   }
 
-  /** Reports a drop, without the first {@code excused} missing PSNs, which no packet ever had. */
-  void dropped(Flow flow, DropReason reason, Missing missing, int excused) {
+  /**
+   * Reports a drop, with its missing PSNs as the READ requests correct them.
+   *
+   * @param excused how many at the start are no part of it
+   * @param more how many to add at the end, or if negative to take off
+   */
+  void dropped(Flow flow, DropReason reason, Missing missing, int excused, int more) {
     if (missing.heldFragments() == 0) {
       incomplete.wrap(flow, null, reason, missing.first(0) + excused, flow.lastFrame, 0);
     } else {
       long tag = missing.heldTag(0);
-      long bytes = missing.heldWireBytes() - Tag.prefixLength(Tag.opcode(tag));
+      long bytes = missing.heldWireBytes() - Tag.opcode(tag).prefixLength;
       long frame = Tag.frame(tag, flow.lastFrame);
       incomplete.wrap(flow, kindOf(tag), reason, missing.heldSequence(0), frame, bytes);
     }
     for (int i = 0; i < missing.rangeCount(); i++, excused = 0) {
-      incomplete.addMissing(missing.first(i) + excused, missing.count(i) - excused);
+      int count = missing.count(i) - excused + (i == missing.rangeCount() - 1 ? more : 0);
+ incomplete.addMissing(missing.first(i) + excused, count);
     }
     if (!incomplete.isGap() || incomplete.rangeCount() > 0) {
       giveUp(flow);
     }
+  }
+
+  /** Reports responses that claim to be a whole READ, and are only the end of this one. */
+  void tail(Flow responder, Message tail, PendingRead read) {
+    int psn = tail.firstSequence();
+    incomplete.wrap(responder, MessageKind.READ, DropReason.MALFORMED, psn, read.frame, tail.wireLength());
+    incomplete.addMissing(read.psn, read.indexOf(psn));
+    giveUp(responder);
   }
 
   /** Reports a READ of which only the request came. */
@@ -97,17 +116,13 @@ final class Reporter {
   private void wrap(Flow flow, MessageKind kind, Message whole, int prefix) {
     int packets = whole.fragmentCount();
     message.wrap(flow, kind, whole.firstSequence(), packets, whole.tag(packets - 1));
-    message.setBytes(
-        whole.buffer(),
-        whole.offset() + prefix,
-        whole.length() - prefix,
-        whole.wireLength() - prefix,
-        whole.intactLength() - prefix);
+    int prefixHere = Math.min(prefix, whole.length(0));
+    message.setBytes(whole.buffer(), whole.offset() + prefixHere, whole.length() - prefixHere, whole.wireLength() - prefix, whole.intactLength() - prefixHere);
   }
 
   private void deliver(Flow flow) {
-    flow.counters.messages++;
-    flow.counters.bytes += message.wireLength();
+    flow.counters.add(Count.MESSAGES, 1);
+    flow.counters.add(Count.BYTES, message.wireLength());
     for (TransportListener listener : listeners) {
       listener.onMessage(message);
     }
@@ -115,9 +130,9 @@ final class Reporter {
 
   private void giveUp(Flow flow) {
     if (incomplete.isGap()) {
-      flow.counters.gaps++;
+      flow.counters.add(Count.GAPS, 1);
     } else {
-      flow.counters.incomplete++;
+      flow.counters.add(Count.INCOMPLETE, 1);
     }
     for (TransportListener listener : listeners) {
       listener.onIncomplete(incomplete);

@@ -6,33 +6,35 @@ package io.restitch.rdma.transport;
  */
 final class Tag {
   private static final int OPCODE_SHIFT = 56;
-  private static final long VALUE = (1L << OPCODE_SHIFT) - 1;
+  private static final long TRAILER = 1L << 55;
+  private static final long FRAME = TRAILER - 1;
 
   private Tag() {}
 
   static long of(Packet packet, Opcode opcode) {
-    long value = packet.frame();
-    if (opcode.has(Extension.IMMDT)) {
-      value = packet.immDt().value();
-    } else if (opcode.has(Extension.IETH)) {
-      value = packet.ieth().rkey();
-    }
-    return ((long) opcode.value() << OPCODE_SHIFT) | (value & VALUE);
+    long value = opcode.hasTrailer ? trailer(packet) : packet.frame() & FRAME;
+    return ((long) opcode.value() << OPCODE_SHIFT) | value;
   }
 
   static Opcode opcode(long tag) {
     return Opcode.of((int) (tag >>> OPCODE_SHIFT));
   }
 
-  static long frame(long tag, long otherwise) {
-    Opcode opcode = opcode(tag);
-    return opcode.has(Extension.IMMDT) || opcode.has(Extension.IETH) ? otherwise : tag & VALUE;
+  /** Tells whether the tag's low half is the value of an ImmDt or of an IETH. */
+  static boolean holds(long tag, Extension trailer) {
+    return (tag & TRAILER) != 0 && opcode(tag).has(trailer);
   }
 
-  /** Returns how many bytes in front of the payload go into the table too: a WRITE's RETH. */
-  static int prefixLength(Opcode opcode) {
-    return opcode.has(Extension.RETH)
-        ? opcode.headersLength() - opcode.offsetOf(Extension.RETH)
-        : 0;
+  static long frame(long tag, long otherwise) {
+    return (tag & TRAILER) != 0 ? otherwise : tag & FRAME;
+  }
+
+  private static long trailer(Packet packet) {
+    if (packet.has(Extension.IMMDT)) {
+      return TRAILER | Integer.toUnsignedLong(packet.immDt().value());
+    }
+    return packet.has(Extension.IETH)
+        ? TRAILER | Integer.toUnsignedLong(packet.ieth().rkey())
+        : packet.frame() & FRAME;
   }
 }

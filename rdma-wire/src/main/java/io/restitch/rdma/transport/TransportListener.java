@@ -17,7 +17,7 @@ public interface TransportListener {
   /** Receives every UD packet whose ICRC is not wrong, those to QPs 0 and 1 included. */
   default void onDatagram(Flow flow, Packet packet) {}
 
-  /** Receives the first request for a READ, and none of its retries. */
+  /** Receives the first request for a READ unless its RETH was cut, and none of its retries. */
   default void onReadRequest(Flow flow, Packet packet) {}
 
   /** Receives every packet, after whatever it completed. */

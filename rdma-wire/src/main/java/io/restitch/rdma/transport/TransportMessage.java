@@ -58,8 +58,8 @@ public final class TransportMessage {
   }
 
   /**
-   * Tells whether {@link #va()} and {@link #rkey()} are known: always for a WRITE, and for a READ
-   * if its request came first and could be told from those of other connections.
+   * Tells whether {@link #va()} and {@link #rkey()} are known: for a WRITE, and for a READ if its
+   * request came first and could be told from those of other connections; unless the RETH was cut.
    */
   public boolean hasRemoteAddress() {
     return hasRemoteAddress;
@@ -75,9 +75,9 @@ public final class TransportMessage {
     return rkey;
   }
 
-  /** Tells whether the message came with immediate data. */
+  /** Tells whether the message came with immediate data, and the capture has it. */
   public boolean hasImmediate() {
-    return Tag.opcode(lastTag).has(Extension.IMMDT);
+    return Tag.holds(lastTag, Extension.IMMDT);
   }
 
   /** Returns the immediate data, or 0 if there is none. */
@@ -85,9 +85,9 @@ public final class TransportMessage {
     return hasImmediate() ? (int) lastTag : 0;
   }
 
-  /** Tells whether the message is a SEND with Invalidate. */
+  /** Tells whether the message is a SEND with Invalidate, and the capture has its key. */
   public boolean hasInvalidatedKey() {
-    return Tag.opcode(lastTag).has(Extension.IETH);
+    return Tag.holds(lastTag, Extension.IETH);
   }
 
   /** Returns the remote key that the message invalidates, or 0 if there is none. */

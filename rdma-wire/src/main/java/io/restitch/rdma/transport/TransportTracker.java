@@ -1,5 +1,7 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.transport.FlowCounters.Count;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.reassembly.ReassemblyTable;
 import io.restitch.reassembly.ReassemblyTableBuilder;
 import io.restitch.sequencing.Arguments;
@@ -44,7 +46,7 @@ public final class TransportTracker implements PacketHandler {
 
   private TransportTracker(Builder settings) {
     checkIcrc = settings.checkIcrc;
-    flows = new FlowTable(settings.maxFlows, this::evict);
+    flows = new FlowTable(settings.maxFlows, settings.maxExtras, this::evict);
     connections = new Connections(settings, flows, reporter);
     for (TransportListener listener : settings.listeners) {
       reporter.add(listener);
@@ -86,20 +88,16 @@ public final class TransportTracker implements PacketHandler {
       connections.expire(nowNs);
     }
     Flow flow = flows.of(packet);
-    FlowCounters counts = flow.counters;
-    counts.packets++;
-    counts.wireBytes += packet.wireLength();
-    counts.cutPackets += packet.isCut() ? 1 : 0;
+    flow.counters.add(Count.PACKETS, 1);
+    flow.counters.add(Count.WIRE_BYTES, packet.wireLength());
     flow.lastFrame = packet.frame();
     flow.lastTimeNs = nowNs;
     boolean bad = checkIcrc && packet.icrc() == Packet.Checksum.BAD;
     Arrival arrival = bad ? Arrival.BAD_ICRC : take(flow, packet);
-    counts.badIcrc += bad ? 1 : 0;
-    counts.retransmissions += arrival == Arrival.RETRANSMITTED ? 1 : 0;
-    counts.reordered += arrival == Arrival.REORDERED ? 1 : 0;
-    for (TransportListener listener : reporter.listeners()) {
-      listener.onPacket(flow, packet, arrival);
+    if (arrival != Arrival.NEW || packet.isCut()) {
+      countTrouble(flow.counters, packet, arrival);
     }
+    reporter.packet(flow, packet, arrival);
   }
 
   /**
@@ -120,7 +118,7 @@ public final class TransportTracker implements PacketHandler {
 
   /**
    * Announces a connection that was first asked for in the frame {@code requestFrame}, so that
-   * traffic which began before that frame is certainly an earlier connection's.
+   * traffic which began well before that frame is taken for an earlier connection's.
    */
   public void connect(
       Host a,
@@ -132,12 +130,12 @@ public final class TransportTracker implements PacketHandler {
       int mtuBytes,
       long requestFrame) {
     checkNotFinished();
-    Mtu.require(mtuBytes);
+    PathMtu.require(mtuBytes);
     Arguments.within("qpOfA", qpOfA, 0, MAX_QP);
     Flow fromA = flows.of(a, b, Arguments.within("qpOfB", qpOfB, 0, MAX_QP));
     Flow fromB = flows.of(b, a, qpOfA);
     // Making room for the second flow can evict the first, but not twice in a row.
-    fromA = flows.isLive(fromA) ? fromA : flows.of(a, b, qpOfB);
+    fromA = fromA.evicted ? flows.of(a, b, qpOfB) : fromA;
     connections.connect(fromA, firstPsnFromA, fromB, firstPsnFromB, mtuBytes, requestFrame, nowNs);
   }
 
@@ -176,8 +174,8 @@ public final class TransportTracker implements PacketHandler {
   public List<Flow> flows() {
     var live = new ArrayList<Flow>();
     for (Flow flow : flows.all()) {
-      if (flow.counters.packets > 0) {
-        live.add(flow);
+      if (!flow.evicted && flow.counters.packets() > 0) {
+ live.add(flow);
       }
     }
     if (evictedFlows > 0) {
@@ -191,14 +189,23 @@ public final class TransportTracker implements PacketHandler {
     var totals = new TransportCounters(evictedFlows, connections.forgottenReads());
     totals.add(evictedTotals);
     for (Flow flow : flows.all()) {
-      totals.add(flow.counters);
-    }
-    return totals;
+      if (!flow.evicted) {
+totals.add(flow.counters);
+}
+}
+return totals;
   }
 
   @Override
   public String toString() {
-    return "flows=" + flows.all().size() + " " + counters();
+    return "flows=" + flows().size() + " " + counters();
+  }
+
+  private static void countTrouble(FlowCounters counters, Packet packet, Arrival arrival) {
+    counters.add(Count.CUT_PACKETS, packet.isCut() ? 1 : 0);
+    counters.add(Count.BAD_ICRC, arrival == Arrival.BAD_ICRC ? 1 : 0);
+    counters.add(Count.RETRANSMISSIONS, arrival == Arrival.RETRANSMITTED ? 1 : 0);
+    counters.add(Count.REORDERED, arrival == Arrival.REORDERED ? 1 : 0);
   }
 
   private Arrival take(Flow flow, Packet packet) {
@@ -206,14 +213,14 @@ public final class TransportTracker implements PacketHandler {
     Operation operation = opcode.operation();
     Service service = opcode.service();
     if (operation == Operation.CNP) {
-      flow.counters.cnps++;
+      flow.counters.add(Count.CNPS, 1);
       return Arrival.NEW;
     }
     if (flow.service != service) {
       flow.service = service;
     }
     if (operation == Operation.UNKNOWN || service == Service.RD) {
-      flow.counters.unsupported++;
+      flow.counters.add(Count.UNSUPPORTED, 1);
       return Arrival.NEW;
     }
     if (flow.firstFrame < 0) {
@@ -223,22 +230,24 @@ public final class TransportTracker implements PacketHandler {
       reporter.datagram(flow, packet);
       return Arrival.NEW;
     }
-    if (operation.kind() == null) {
-      return operation.isResponse() ? acknowledge(flow, packet) : request(flow, packet, opcode);
+    if (operation.kind() != null) {
+      return connections.onFragment(flow, packet, opcode);
     }
-    return operation.isResponse()
-        ? connections.onReadResponse(flow, packet, opcode)
-        : connections.onData(flow, packet, opcode);
+    return operation.isResponse() ? acknowledge(flow, packet) : request(flow, packet, opcode);
   }
 
   private Arrival acknowledge(Flow flow, Packet packet) {
-    Aeth aeth = packet.aeth();
-    flow.counters.acks += aeth.isAck() ? 1 : 0;
-    flow.counters.naks += aeth.isNak() || aeth.isRnrNak() ? 1 : 0;
-    flow.counters.rnrNaks += aeth.isRnrNak() ? 1 : 0;
-    // A NAK names a PSN that may never have been seen, so it says little about whose it is.
+    if (!packet.has(Extension.AETH)) {
+ return Arrival.NEW;
+}
+Aeth aeth = packet.aeth();
     if (aeth.isAck()) {
+      flow.counters.add(Count.ACKS, 1);
+      // A NAK names a PSN that may never have been seen, so it says little about whose it is.
       connections.onAcknowledge(flow, packet.psn());
+    } else if (aeth.isNak() || aeth.isRnrNak()) {
+      flow.counters.add(Count.NAKS, 1);
+      flow.counters.add(Count.RNR_NAKS, aeth.isRnrNak() ? 1 : 0);
     }
     return Arrival.NEW;
   }
@@ -249,10 +258,13 @@ public final class TransportTracker implements PacketHandler {
       return arrival;
     }
     if (opcode.operation() != Operation.READ_REQUEST) {
-      flow.counters.atomics++;
+      flow.counters.add(Count.ATOMICS, 1);
       return arrival;
     }
-    flow.counters.readRequests++;
+    flow.counters.add(Count.READ_REQUESTS, 1);
+ if (!packet.has(Extension.RETH)) {
+ return arrival;
+}
     for (TransportListener listener : reporter.listeners()) {
       listener.onReadRequest(flow, packet);
     }
@@ -263,7 +275,7 @@ public final class TransportTracker implements PacketHandler {
     connections.evict(flow);
     evictedFlows++;
     evictedTotals.add(flow.counters);
-    if (flow.counters.packets > 0) {
+    if (flow.counters.packets() > 0) {
       ended(flow, true);
     }
   }
@@ -282,9 +294,14 @@ public final class TransportTracker implements PacketHandler {
 
   /** The settings of a tracker. Every limit is on by default, and follows the maximum heap. */
   public static final class Builder {
-    final ReassemblyTableBuilder tables =
-        ReassemblyTable.builder(PsnSpan.PSNS).repeatWindow(PsnSpan.WINDOW);
-    int maxFlows = flowsThatFit(Runtime.getRuntime().maxMemory());
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    final ReassemblyTableBuilder reliable = table(HEAP);
+    final ReassemblyTableBuilder unreliable = table(HEAP / 4);
+    int maxFlows = flowsThatFit(HEAP);
+
+    /** The limit on each of what makes a flow dearer: host pairs, UC flows and pending READs. */
+ int maxExtras = maxFlows / 4;
     private final List<TransportListener> listeners;
     private boolean checkIcrc = true;
 
@@ -299,29 +316,41 @@ public final class TransportTracker implements PacketHandler {
     }
 
     /**
-     * Limits the flows remembered, and separately the READ requests that wait for an answer. The
-     * default is one for each 2 KiB of the maximum heap beyond 48 MiB, from 2^12 to 2^20.
+     * Limits the flows remembered and, each separately, the pairs of hosts, the UC flows and the
+     * READ requests that wait for an answer. The default is about 20,000 flows with a maximum heap
+     * of 128 MiB, 100,000 with 256 MiB and one more for each further 4 KiB, from 2^12 to 2^20; and
+     * a quarter as many of each of the others.
      */
     public Builder maxFlows(int flows) {
       maxFlows = Arguments.within("maxFlows", flows, 4, 1 << 24);
-      return this;
+maxExtras = flows;
+return this;
     }
 
-    /** Limits the bytes of unfinished messages: see {@link ReassemblyTableBuilder#maxBytes}. */
+    /**
+     * Limits the bytes of unfinished RC and XRC messages, and separately those of UC. The default
+     * is a sixteenth of the maximum heap and for UC a quarter of that, each up to 1 GiB.
+     */
     public Builder maxBytes(long bytes) {
-      tables.maxBytes(bytes);
+      reliable.maxBytes(bytes);
+unreliable.maxBytes(bytes);
       return this;
     }
 
-    /** Limits the packets held: see {@link ReassemblyTableBuilder#maxFragments}. */
+    /**
+     * Limits the packets held and, apart from them, the unfinished messages and gaps; for UC again
+     * separately. The default is one for each 4 KiB of the maximum heap, and 16 KiB for UC, up to 2^22.
+     */
     public Builder maxPackets(int packets) {
-      tables.maxFragments(packets);
+      reliable.maxFragments(packets);
+unreliable.maxFragments(packets);
       return this;
     }
 
     /** Sets how long a message or gap waits for repair. The default is 60 s. */
     public Builder maxAgeNs(long ageNs) {
-      tables.maxAgeNs(ageNs);
+      reliable.maxAgeNs(ageNs);
+unreliable.maxAgeNs(ageNs);
       return this;
     }
 
@@ -330,9 +359,18 @@ public final class TransportTracker implements PacketHandler {
       return new TransportTracker(this);
     }
 
-    /** A flow at its worst, with hosts of its own and all kinds of unfinished work, is 1.6 KB. */
+    /** Short messages take up to three times their bytes. */
+    private static ReassemblyTableBuilder table(long heapBytes) {
+      return ReassemblyTable.builder(PsnSpan.PSNS)
+          .repeatWindow(PsnSpan.WINDOW)
+          .maxBytes(Math.clamp(heapBytes / 16, 1, 1 << 30))
+          .maxFragments(Math.clamp(heapBytes / 4096, 1, 1 << 22));
+    }
+
+    /** A flow takes 0.5 to 1 KB, and the other limits take about as much again. */
     private static int flowsThatFit(long heapBytes) {
-      return Math.clamp((heapBytes - (48 << 20)) / 2048, 1 << 12, 1 << 20);
+      long flows = Math.min((heapBytes - (96 << 20)) / 1550, 40_000 + heapBytes / 4096);
+      return Math.clamp(flows, 1 << 12, 1 << 20);
     }
   }
 }

@@ -35,7 +35,12 @@ public record Gid(long high, long low) {
 
   /** Returns the GID of an IPv4 address. */
   public static Gid ofIpv4(int address) {
-    return new Gid(0, (IPV4_PREFIX << 32) | Integer.toUnsignedLong(address));
+    return new Gid(0, ipv4Low(address));
+  }
+
+  /** Returns the {@link #low()} of an IPv4 address's GID, whose {@link #high()} is 0. */
+  public static long ipv4Low(int address) {
+    return (IPV4_PREFIX << 32) | (address & 0xFFFF_FFFFL);
   }
 
   /** Tells whether this is an IPv4 address, which then is {@code (int) low()}. */

@@ -1,5 +1,8 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.sequencing.FaultSchedule;
+import io.restitch.rdma.cm.CmTracker;
+import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.restitch.rdma.capture.Capture;
@@ -51,6 +54,36 @@ class TrackerCapturesTest {
       rows.addAll(direction.rows);
     }
     assertThat(rows).containsExactlyInAnyOrderElementsOf(Samples.expectedRows(name));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"rc-mixed-lossy, 40", "rc-mixed-lossy, 50", "rc-mixed-ipv6, 66", "ud, 44", "uc-mixed, 54"})
+  void aShortSnapLengthLosesNoMessage(String name, int captured) throws IOException {
+    var seen = new Recorder();
+    var wire = new Wire(seen.tracker);
+    Wire.recorded(name).forEach(packet -> wire.play(packet, Math.min(captured, packet.length)));
+
+    assertThat(seen.finish().incomplete).isEmpty();
+    assertThat(seen.messages)
+        .map(text -> text.toLowerCase(Locale.ROOT).replaceAll("(\\w+) \\d+ (\\d+).*", "$1\t$2"))
+        .containsExactlyInAnyOrderElementsOf(
+            Samples.expectedRows(name).stream().map(row -> row.replaceAll("\t\\w+$", "")).toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nfs3", "nfs42"})
+  void reorderingAroundTheHandshakeLosesAndRepeatsNothing(String name) throws IOException {
+    List<String> rows = track(Samples.recorded(name)).rows;
+    List<byte[]> packets = Wire.recorded(name);
+    for (int seed = 0; seed < 100; seed++) {
+      var seen = new Recorder();
+      CmTracker.builder().attachTo(seen.tracker);
+      var faults = FaultSchedule.builder(seed).reordering(0.2, 1 + seed).duplication(0.1).build();
+      new Wire(seen.tracker).play(faults.apply(packets));
+
+      assertThat(seen.finish().rows).as("seed %d", seed).containsExactlyInAnyOrderElementsOf(rows);
+      assertThat(seen.incomplete).isEmpty();
+    }
   }
 
   @Test

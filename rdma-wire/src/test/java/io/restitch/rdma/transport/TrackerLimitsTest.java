@@ -1,5 +1,8 @@
 package io.restitch.rdma.transport;
 
+import java.lang.foreign.Arena;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import static io.restitch.rdma.transport.Wire.A;
 import static io.restitch.rdma.transport.Wire.B;
 import static io.restitch.rdma.transport.Wire.bytes;
@@ -36,6 +39,54 @@ class TrackerLimitsTest {
     assertThat(seen.incomplete).hasSize(2001 - 64).containsOnly("SEND FLOW_LIMIT [1]");
     assertThat(seen.finish().tracker.counters().incomplete()).isEqualTo(2000);
     assertThat(seen.tracker.counters().packets()).isEqualTo(2100);
+  }
+
+  @Test
+  void theDefaultsKeepAFloodOfEveryKindWithinHalfOfASmallHeap() throws Exception {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    String classPath = System.getProperty("java.class.path");
+    Process flood =
+        new ProcessBuilder(java, "-Xmx128m", "-cp", classPath, FlowFlood.class.getName())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(flood.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+    assertThat(flood.waitFor()).as(output).isZero();
+  }
+
+  @Test
+  void packetsFromManyBuffersMakeNoGarbage() {
+    byte[] bytes = send(0, 1000).getFirst();
+    var buffers = new MemorySegment[6];
+    for (int i = 0; i < buffers.length; i++) {
+      MemorySegment heap = MemorySegment.ofArray(bytes);
+      buffers[i] = i % 2 == 0 ? heap : Arena.ofAuto().allocate(bytes.length).copyFrom(heap);
+    }
+    var packet = new Packet();
+    long garbage =
+        Allocation.onceWarm(
+            () -> {
+              for (int i = 0; i < 600; i++) {
+                packet.wrapIp(buffers[i / 3 % buffers.length], 0, bytes.length, bytes.length, i, 0);
+                if (packet.icrc() != Packet.Checksum.GOOD) {
+                  throw new AssertionError(i);
+                }
+              }
+            });
+    assertThat(garbage).isZero();
+  }
+
+  @Test
+  void aMillionEmptyMiddlesAreGivenUpAndSpareTheNextMessage() {
+    var seen = new Recorder(TransportTracker.builder().checkIcrc(false).maxPackets(1000));
+    var wire = new Wire(seen.tracker);
+    byte[] middle = send(0, 0).getFirst();
+    for (int psn = 0; psn < 1_000_000; psn++) {
+      new Bth.Writer().opcode(1).destQp(2).psn(psn).writeTo(MemorySegment.ofArray(middle), 28);
+      wire.play(middle, middle.length);
+    }
+    wire.play(send(1_000_000, 2000));
+    assertThat(seen.finish().messages).containsExactly("SEND 1000000 2000");
+    assertThat(seen.incomplete).singleElement().asString().matches("SEND (FRAGMENT_LIMIT|TOO_LARGE) .*");
   }
 
   @Test

@@ -92,6 +92,16 @@ class TrackerPropertiesTest {
     assertThat(seen.rows).hasSize(wholeRuns(capture));
   }
 
+  @Property(seed = "5", tries = TRIES)
+  void withFreshFirstsACaptureThatReordersYieldsNoTailAsAWholeRead(
+      @ForAll long seed, @ForAll boolean announced) {
+    var network = new GoBackN(seed, 1, 0.1, true);
+    var capture = FaultSchedule.builder(seed).reordering(0.1, 8).build();
+    Recorder seen = track(network, capture.apply(network.arrived), announced);
+
+    assertThat(network.rows).containsAll(seen.rows);
+  }
+
   /** In each of these, a READ once matched a request of another connection by chance. */
   @Example
   void aWrongPairingCostsNoMessage() {

@@ -43,6 +43,43 @@ class TrackerReadsTest {
   }
 
   @Test
+  void theRetryPlacesAFreshFirstAmongConnectionsWithUnrelatedPsns() {
+    wire.play(sentBy(A, 4, writer -> writer.psn(5_000_000).fetchAdd(0, 0, 0)));
+    wire.play(request(0)).play(request(2)).play(answer(2)).play(answer(0), 1, 0);
+    assertWhole(WHOLE);
+  }
+
+  @Test
+  void aFreshFirstWhoseRetryWasNotCapturedIsNoWholeRead() {
+    wire.play(request(0)).play(answer(2));
+    assertThat(seen.finish().messages).isEmpty();
+    assertThat(seen.incomplete).containsExactly("READ MALFORMED [10..11]");
+  }
+
+  @Test
+  void theRequestTellsWhichResponsesAreMissing() {
+    seen.tracker.connect(A, 1, 5, B, 2, 0, 1024);
+    wire.play(sentBy(A, 2, writer -> writer.psn(5).readRequest(0, 7, 0))).play(send(6, 4000));
+    wire.play(sentBy(B, 1, writer -> writer.readResponse(5, bytes(0), 0, 0)));
+    wire.play(request(0)).play(answer(0), 1);
+    assertThat(seen.finish().incomplete).containsExactly("READ CLOSED [10, 12..13]");
+  }
+
+  @Test
+  void aReusedQueuePairMayStartWithAReadAtALargerMtu() {
+    wire.play(send(0, 2000));
+    wire.play(
+        sentBy(
+            A,
+            2,
+            writer -> {
+              writer.mtu(4096).psn(900_000).readRequest(0, 7, 8192);
+              writer.send(bytes(1), 0, 1);
+            }));
+    assertThat(seen.finish().messages).containsExactly("SEND 0 2000", "SEND 900002 1");
+  }
+
+  @Test
   void aRetryThatFollowsAWholeAnswerRepeatsNothingThoughItsBytesChanged() {
     wire.play(request(0)).play(answer(0)).play(request(2));
     wire.play(sentBy(B, 1, writer -> writer.readResponse(12, bytes(1452), 0, 1452)));

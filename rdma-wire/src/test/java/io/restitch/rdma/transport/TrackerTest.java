@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.restitch.rdma.transport.Wire.A;
 import static io.restitch.rdma.transport.Wire.B;
 import static io.restitch.rdma.transport.Wire.bytes;
@@ -217,13 +218,48 @@ class TrackerTest {
     assertThat(seen.events).isEmpty();
   }
 
-  @Test
-  void trafficFromBeforeTheConnectionRequestIsAnEarlierConnections() {
-    wire.play(send(0, 1));
-    seen.tracker.connect(A, 1, 0, B, 2, 0, 1024, 2);
-    wire.play(send(0, 2));
+  @ParameterizedTest
+  @CsvSource({"200, 0, 0", "2, 2000000000, 0", "2, 0, 5000"})
+  void trafficFromWellBeforeTheConnectionRequestIsAnEarlierConnections(
+      long requestFrame, long requestNs, int psn) {
+    wire.play(send(psn, 1));
+    wire.timeNs = requestNs;
+    wire.play(sentBy(B, 9, PacketWriter::cnp));
+    seen.tracker.connect(A, 1, 0, B, 2, 0, 1024, requestFrame);
+    wire.play(send(psn, 2));
+    assertThat(seen.messages).containsExactly("SEND " + psn + " 1", "SEND " + psn + " 2");
+    assertThat(seen.events).containsExactly("restart 2");
+  }
 
-    assertThat(seen.messages).containsExactly("SEND 0 1", "SEND 0 2");
+  @Test
+  void trafficThatJustOvertakesTheConnectionRequestIsTheConnectionsOwn() {
+    wire.play(send(50, 1)).play(send(51, 1500), 0);
+    seen.tracker.connect(A, 1, 50, B, 2, 70, 1024, 3);
+    wire.play(send(50, 1)).play(send(51, 1500), 1);
+    assertThat(seen.finish().messages).containsExactly("SEND 50 1", "SEND 51 1500");
+    assertThat(seen.incomplete).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {40, 42, 50, 56})
+  void aCutInsideTheExtendedHeadersIsNoLossAndInventsNoValue(int captured) {
+    List<byte[]> packets =
+        sentBy(
+            A,
+            2,
+            writer -> {
+              writer.immediate(5).write(8, 9, bytes(100), 0, 100);
+              writer.readRequest(8, 9, 5000);
+              writer.write(8, 9, bytes(1500), 0, 1500);
+            });
+    packets.forEach(packet -> wire.play(packet, captured));
+    String address = captured == 56 ? " va=8 rkey=9" : "";
+    assertThat(seen.finish().messages)
+        .containsExactly(
+            "WRITE 0 100" + address + " here=0/0",
+            "WRITE 6 1500" + address + " here=" + (captured - 40) + "/0");
+    assertThat(seen.incomplete).isEmpty();
+    assertThat(seen.tracker.counters().readRequests()).isOne();
   }
 
   @Test

@@ -125,7 +125,7 @@ public final class TransportTrackerFuzz implements TransportListener {
       tracker.disconnect(Wire.A, qp, Wire.B, size & 3);
     } else {
       int length = write(Opcode.of(opcode), flow & 1, qp, psn, PAYLOADS[size & 7], reth);
-      int captured = flags < 0 ? Math.min(length, 90) : length;
+      int captured = flags < 0 ? Math.min(length, 40 + ((size & 0xFF) >> 3)) : length;
       check(
           packet.wrapIp(bytes, 0, captured, length, ++packets, timeNs) == Packet.Result.OK, opcode);
       tracker.onPacket(packet);

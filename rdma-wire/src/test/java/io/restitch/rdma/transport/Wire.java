@@ -1,5 +1,7 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.testing.Samples;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
@@ -38,6 +40,16 @@ final class Wire {
     work.accept(
         new PacketWriter(Fabric.ROCE_V2, source, source.equals(A) ? B : A, into(packets))
             .destQp(destQp));
+    return packets;
+  }
+
+  /** Returns the packets of a recorded capture, from their IP headers on. */
+  static List<byte[]> recorded(String name) throws IOException {
+    var packets = new ArrayList<byte[]>();
+    PacketSink sink = into(packets);
+    TrackerCapturesTest.read(
+        Samples.recorded(name),
+        packet -> sink.accept(packet.buffer(), packet.offset(), packet.wireLength()));
     return packets;
   }
 
