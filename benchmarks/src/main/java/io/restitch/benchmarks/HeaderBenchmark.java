@@ -162,39 +162,40 @@ public class HeaderBenchmark {
   @Benchmark
   @Versus(peers = "encodeOthersByHand", target = 0.8)
   public long encodeOthers() {
- return encodeRest(encodeMemory(encodeRouting(at)));
-}
+    return encodeRest(encodeMemory(encodeRouting(at)));
+  }
 
-@Benchmark
-public long encodeOthersByHand() {
- return encodeRestByHand(encodeMemoryByHand(encodeRoutingByHand(at)));
-}
+  @Benchmark
+  public long encodeOthersByHand() {
+    return encodeRestByHand(encodeMemoryByHand(encodeRoutingByHand(at)));
+  }
 
-private long encodeRouting(long start) {
- long next =
+  private long encodeRouting(long start) {
+    long next =
         new Lrh.Writer()
             .vl(small)
             .sl(small)
             .lnh(small)
             .dlid(medium)
             .packetWords(medium)
-            .slid(medium).writeTo(buffer, start);
- return new Grh.Writer()
-            .version(6)
-            .trafficClass(small)
-            .flowLabel(medium)
-            .payloadLength(medium)
-            .nextHeader(small)
-            .hopLimit(small)
-            .sgidHigh(wide)
-            .sgidLow(wide)
-            .dgidHigh(wide)
-            .dgidLow(wide)
-            .writeTo(buffer, next);
-    }
+            .slid(medium)
+            .writeTo(buffer, start);
+    return new Grh.Writer()
+        .version(6)
+        .trafficClass(small)
+        .flowLabel(medium)
+        .payloadLength(medium)
+        .nextHeader(small)
+        .hopLimit(small)
+        .sgidHigh(wide)
+        .sgidLow(wide)
+        .dgidHigh(wide)
+        .dgidLow(wide)
+        .writeTo(buffer, next);
+  }
 
-private long encodeMemory(long start) {
-long next = new Reth.Writer().va(wide).rkey(large).dmaLength(medium).writeTo(buffer, start);
+  private long encodeMemory(long start) {
+    long next = new Reth.Writer().va(wide).rkey(large).dmaLength(medium).writeTo(buffer, start);
     next =
         new AtomicEth.Writer()
             .va(wide)
@@ -203,10 +204,10 @@ long next = new Reth.Writer().va(wide).rkey(large).dmaLength(medium).writeTo(buf
             .compare(wide)
             .writeTo(buffer, next);
     return new AtomicAckEth.Writer().original(wide).writeTo(buffer, next);
-    }
+  }
 
-private long encodeRest(long start) {
-long next = new Aeth.Writer().syndrome(small).msn(large).writeTo(buffer, start);
+  private long encodeRest(long start) {
+    long next = new Aeth.Writer().syndrome(small).msn(large).writeTo(buffer, start);
     next = new Deth.Writer().qkey(large).srcQp(large).writeTo(buffer, next);
     next = new Rdeth.Writer().eeContext(large).writeTo(buffer, next);
     next = new Xrceth.Writer().srq(large).writeTo(buffer, next);
@@ -238,10 +239,10 @@ long next = new Aeth.Writer().syndrome(small).msn(large).writeTo(buffer, start);
     buffer.set(LONG, start + 24, wide);
     buffer.set(LONG, start + 32, wide);
     buffer.set(LONG, start + 40, wide);
-return start + 48;
-}
+    return start + 48;
+  }
 
-private long encodeMemoryByHand(long start) {
+  private long encodeMemoryByHand(long start) {
     buffer.set(LONG, start, wide);
     buffer.set(INT, start + 8, large);
     buffer.set(INT, start + 12, medium);
@@ -250,10 +251,10 @@ private long encodeMemoryByHand(long start) {
     buffer.set(LONG, start + 28, wide);
     buffer.set(LONG, start + 36, wide);
     buffer.set(LONG, start + 44, wide);
-return start + 52;
-}
+    return start + 52;
+  }
 
-private long encodeRestByHand(long start) {
+  private long encodeRestByHand(long start) {
     buffer.set(INT, start, (small << 24) | (large & 0xFFFFFF));
     buffer.set(INT, start + 4, large);
     buffer.set(INT, start + 8, large & 0xFFFFFF);

@@ -47,7 +47,10 @@ public final class BigEndian {
 
   /** Reads a 32-bit field as its bit pattern. */
   public static int i32(byte[] bytes, int at) {
-    return bytes[at] << 24 | (bytes[at + 1] & 0xFF) << 16 | (bytes[at + 2] & 0xFF) << 8 | (bytes[at + 3] & 0xFF);
+    return bytes[at] << 24
+        | (bytes[at + 1] & 0xFF) << 16
+        | (bytes[at + 2] & 0xFF) << 8
+        | (bytes[at + 3] & 0xFF);
   }
 
   /** Reads an unsigned 32-bit field. */

@@ -1,13 +1,12 @@
 package io.restitch.rdma.capture;
 
-import java.nio.file.AccessMode;
 import io.restitch.rdma.transport.Packet;
 import io.restitch.rdma.transport.PacketHandler;
 import java.io.Closeable;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
+import java.nio.file.AccessMode;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,9 @@
 package io.restitch.rdma.capture;
 
-import java.util.Arrays;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 

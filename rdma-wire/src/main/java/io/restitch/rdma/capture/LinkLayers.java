@@ -231,6 +231,4 @@ final class LinkLayers {
   private static int u8(byte[] bytes, int at) {
     return bytes[at] & 0xFF;
   }
-
-  
 }

@@ -91,12 +91,16 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
   public void encode(MemorySegment buffer, long offset) {
     Objects.checkFromIndexSize(offset, Mad.LENGTH, buffer.byteSize());
     CmType type = message.type();
-    new MadHeaderWriter().wrap(buffer, offset, MgmtClass.CM, CLASS_VERSION, MadMethod.SEND, tid, type.attributeId())
+    new MadHeaderWriter()
+        .wrap(buffer, offset, MgmtClass.CM, CLASS_VERSION, MadMethod.SEND, tid, type.attributeId())
         .attributeModifier(attributeModifier);
     // Each message writes every byte up to its private data.
     long body = offset + MadHeader.LENGTH;
     if (message instanceof CmMessage.OfConnection named) {
-      put64(buffer, body, (long) named.localCommId() << 32 | Integer.toUnsignedLong(named.remoteCommId()));
+      put64(
+          buffer,
+          body,
+          (long) named.localCommId() << 32 | Integer.toUnsignedLong(named.remoteCommId()));
     }
     switch (type) {
       case REQ -> ((Req) message).write(buffer, body);

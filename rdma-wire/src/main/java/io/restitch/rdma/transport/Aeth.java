@@ -1,8 +1,5 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
-import java.lang.foreign.MemorySegment;
 
 /** The ACK Extended Transport Header: an ACK, a receiver-not-ready NAK or a NAK. */
 public final class Aeth extends WordHeader {
@@ -16,10 +13,8 @@ public final class Aeth extends WordHeader {
   private static final int CODE = 0x1F;
   private static final long RNR_UNIT_NS = 10_000;
 
-
   /** Creates a view whose fields are all zero. */
   public Aeth() {}
-
 
   /** Returns the syndrome: the kind of answer in its high bits, and a code in the low five. */
   public int syndrome() {
@@ -100,6 +95,5 @@ public final class Aeth extends WordHeader {
       word = with(word, 0, 0xFFFFFF, msn & 0xFFFFFF);
       return this;
     }
-
   }
 }

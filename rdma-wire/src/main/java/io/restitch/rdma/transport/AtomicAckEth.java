@@ -24,7 +24,7 @@ public final class AtomicAckEth extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-original = BigEndian.i64(bytes, at);
+    original = BigEndian.i64(bytes, at);
   }
 
   /** Returns the remote value before the operation. */

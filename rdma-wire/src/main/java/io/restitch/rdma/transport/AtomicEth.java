@@ -30,10 +30,10 @@ public final class AtomicEth extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-va = BigEndian.i64(bytes, at);
-rkey = BigEndian.i32(bytes, at + 8);
-swapOrAdd = BigEndian.i64(bytes, at + 12);
-compare = BigEndian.i64(bytes, at + 20);
+    va = BigEndian.i64(bytes, at);
+    rkey = BigEndian.i32(bytes, at + 8);
+    swapOrAdd = BigEndian.i64(bytes, at + 12);
+    compare = BigEndian.i64(bytes, at + 20);
   }
 
   /** Returns the virtual address. */

@@ -1,8 +1,8 @@
 package io.restitch.rdma.transport;
 
-import java.util.Objects;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,8 @@ final class Backing {
 
   /** Tells whether a range is in {@link #array} or, if that is null, in {@link #direct}. */
   boolean covers(MemorySegment buffer, long offset, int length) {
-    return (buffer == segment && offset >= start && offset + length <= end) || adopt(buffer, offset);
+    return (buffer == segment && offset >= start && offset + length <= end)
+        || adopt(buffer, offset);
   }
 
   /** Returns where an offset of the segment is in the array or the direct buffer. */

@@ -1,7 +1,6 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Base Transport Header: what a packet does, its queue pair and its sequence number. */
@@ -27,8 +26,8 @@ public final class Bth extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-head = BigEndian.i64(bytes, at);
-tail = BigEndian.i32(bytes, at + 8);
+    head = BigEndian.i64(bytes, at);
+    tail = BigEndian.i32(bytes, at + 8);
   }
 
   /** Returns the value of the {@link Opcode}. */

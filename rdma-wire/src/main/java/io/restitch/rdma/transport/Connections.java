@@ -1,8 +1,6 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.transport.FlowCounters.Count;
-import io.restitch.reassembly.ReassemblyTableBuilder;
-import io.restitch.sequencing.Deadlines;
 import io.restitch.reassembly.DropReason;
 import io.restitch.reassembly.Message;
 import io.restitch.reassembly.Missing;
@@ -10,6 +8,8 @@ import io.restitch.reassembly.Outcome;
 import io.restitch.reassembly.Position;
 import io.restitch.reassembly.ReassemblyTable;
 import io.restitch.reassembly.ReassemblyTable.Policy;
+import io.restitch.reassembly.ReassemblyTableBuilder;
+import io.restitch.sequencing.Deadlines;
 
 /**
  * The RC, XRC and UC flows of a tracker: gives each packet its place in a reassembly table, and

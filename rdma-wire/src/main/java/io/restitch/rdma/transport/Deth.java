@@ -1,7 +1,6 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Datagram Extended Transport Header: who sent a datagram, and with which key. */
@@ -27,8 +26,8 @@ public final class Deth extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-qkey = BigEndian.i32(bytes, at);
-tail = BigEndian.i32(bytes, at + 4);
+    qkey = BigEndian.i32(bytes, at);
+    tail = BigEndian.i32(bytes, at + 4);
   }
 
   /** Returns the queue key. */

@@ -1,10 +1,10 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.value.Gid;
-import java.lang.foreign.ValueLayout;
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.transport.Packet.Result;
+import io.restitch.rdma.value.Gid;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /**
  * The headers up to the end of the BTH: who sent the packet to whom, where its BTH starts and where
@@ -73,7 +73,9 @@ final class Envelope {
     return fabric == Fabric.ROCE_V2 ? ip() : fabric == Fabric.ROCE_V1 ? grh(0) : lrh();
   }
 
-  /** Reads a header that follows the BTH, or makes it all zero if the capture ends before it does. */
+  /**
+   * Reads a header that follows the BTH, or makes it all zero if the capture ends before it does.
+   */
   void read(Header header, int start, int length) {
     boolean here = has(start + length);
     header.read(here ? bytes : ZEROS, here ? at + start : 0);
@@ -110,9 +112,9 @@ final class Envelope {
 
   private Result lrh() {
     if (!has(Lrh.LENGTH)) {
- return lacking(Lrh.LENGTH);
-}
-lrh.read(bytes, at);
+      return lacking(Lrh.LENGTH);
+    }
+    lrh.read(bytes, at);
     if (lrh.lnh() < Lrh.NEXT_BTH) {
       return Result.NOT_RDMA;
     }
@@ -129,9 +131,9 @@ lrh.read(bytes, at);
 
   private Result grh(int start) {
     if (!has(start + Grh.LENGTH)) {
- return lacking(start + Grh.LENGTH);
-}
-grh.read(bytes, at + start);
+      return lacking(start + Grh.LENGTH);
+    }
+    grh.read(bytes, at + start);
     if (grh.version() != Grh.VERSION || grh.nextHeader() != Grh.NEXT_BTH) {
       return Result.NOT_RDMA;
     }
@@ -166,9 +168,9 @@ grh.read(bytes, at + start);
 
   private Result ipv6() {
     if (!has(Grh.LENGTH)) {
- return lacking(Grh.LENGTH);
-}
-grh.read(bytes, at);
+      return lacking(Grh.LENGTH);
+    }
+    grh.read(bytes, at);
     addresses(grh.sgidHigh(), grh.sgidLow(), grh.dgidHigh(), grh.dgidLow());
     int ipEnd = Grh.LENGTH + grh.payloadLength();
     int start = Grh.LENGTH;

@@ -1,16 +1,11 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
-import java.lang.foreign.MemorySegment;
 
 /** The Flush Extended Transport Header. */
 public final class Feth extends WordHeader {
 
-
   /** Creates a view whose fields are all zero. */
   public Feth() {}
-
 
   /** Returns what to flush: 0 for the range, 1 for its whole region. */
   public int selectivity() {
@@ -47,6 +42,5 @@ public final class Feth extends WordHeader {
       word = with(word, 0, 0xF, "placementType", placementType);
       return this;
     }
-
   }
 }

@@ -16,8 +16,8 @@ public final class Flow extends Keyed {
   final PsnSpan responses = new PsnSpan();
   final int slot;
   Service service = Service.RC;
-  boolean recentlyUsed;
-boolean evicted;
+  boolean evicted;
+  long lastUse;
   long lastFrame;
   long lastTimeNs;
 

@@ -1,7 +1,8 @@
 package io.restitch.rdma.transport;
 
-import java.util.StringJoiner;
 import java.util.Arrays;
+import java.util.StringJoiner;
+
 /** The running totals of one flow. */
 @SuppressWarnings("EnumOrdinal") // The index never leaves this class.
 public sealed class FlowCounters permits TransportCounters {

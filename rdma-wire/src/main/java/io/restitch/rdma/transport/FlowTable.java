@@ -1,38 +1,53 @@
 package io.restitch.rdma.transport;
 
-import org.agrona.collections.IntArrayList;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Interns flows and their paths, and holds no more than a set number of them.
  *
- * <p>At a limit a hand goes round the slots, and takes the first flow that had no packet since
- * the hand last passed it. That is close to the stalest, and costs a packet one store.
+ * <p>At a limit the stalest flow goes. A packet only stamps its flow; the staler half of the flows
+ * is sorted when one is needed, and those that have had a packet since are passed over.
  */
 final class FlowTable {
   private final KeyTable<Flow> byKey = new KeyTable<>();
   private final KeyTable<HostPath> paths = new KeyTable<>();
   private final ArrayList<Flow> slots = new ArrayList<>();
   private final IntArrayList vacant = new IntArrayList();
-private final int maxFlows;
-private final int maxHostPairs;
-private final Consumer<Flow> onEvict;
-  private int hand;
+  private final ArrayDeque<Flow> staler = new ArrayDeque<>();
+  private final int maxFlows;
+  private final int maxHostPairs;
+  private final Consumer<Flow> onEvict;
+  private long uses;
+  private long sortedAt;
   private long nextFlowId;
   private long nextPathId;
 
   FlowTable(int maxFlows, int maxHostPairs, Consumer<Flow> onEvict) {
     this.maxFlows = maxFlows;
     this.maxHostPairs = maxHostPairs;
-this.onEvict = onEvict;
+    this.onEvict = onEvict;
   }
 
   /** Returns the flows by slot, where an evicted one stays until the slot is needed. */
   List<Flow> all() {
     return slots;
+  }
+
+  /** Returns a new list of the flows that were not evicted. */
+  List<Flow> live() {
+    var live = new ArrayList<Flow>(byKey.size());
+    for (Flow flow : slots) {
+      if (!flow.evicted) {
+        live.add(flow);
+      }
+    }
+    return live;
   }
 
   /** Returns the flow that a reassembly table's id stands for. */
@@ -48,32 +63,33 @@ this.onEvict = onEvict;
             packet.destinationHigh(),
             packet.destinationLow(),
             Keyed.rest(packet.sourceLid(), packet.destinationLid(), packet.destQp()));
-    if (flow == null) {
-      return create(packet.source(), packet.destination(), packet.destQp());
-    }
-    flow.recentlyUsed = true;
-    return flow;
+    return use(
+        flow == null ? create(packet.source(), packet.destination(), packet.destQp()) : flow);
   }
 
   Flow of(Host source, Host destination, int destQp) {
-    Flow flow = byKey.get(source, destination, destQp);
-    flow = flow == null ? create(source, destination, destQp) : flow;
-    flow.recentlyUsed = true;
-    return flow;
+    Flow flow = find(source, destination, destQp);
+    return use(flow == null ? create(source, destination, destQp) : flow);
   }
 
   @Nullable Flow find(Host source, Host destination, int destQp) {
     return byKey.get(source, destination, destQp);
   }
 
+  private Flow use(Flow flow) {
+    flow.lastUse = ++uses;
+    return flow;
+  }
+
   private Flow create(Host source, Host destination, int destQp) {
     HostPath path = findPath(source, destination);
     while (byKey.size() == maxFlows || (path == null && paths.size() == maxHostPairs)) {
-      evict(victim());
+      evict(stalest());
       path = findPath(source, destination);
     }
     int slot = vacant.isEmpty() ? slots.size() : vacant.popInt();
-    var flow = new Flow(path == null ? addPath(source, destination) : path, destQp, nextFlowId++, slot);
+    var flow =
+        new Flow(path == null ? addPath(source, destination) : path, destQp, nextFlowId++, slot);
     flow.path.flows++;
     byKey.add(flow);
     if (slot == slots.size()) {
@@ -84,14 +100,17 @@ this.onEvict = onEvict;
     return flow;
   }
 
-  private Flow victim() {
+  private Flow stalest() {
     while (true) {
-      Flow flow = slots.get(hand);
-      hand = (hand + 1) % slots.size();
-      if (!flow.recentlyUsed && !flow.evicted) {
+      Flow flow = staler.poll();
+      if (flow == null) {
+        List<Flow> live = live();
+        live.sort(Comparator.comparingLong(each -> each.lastUse));
+        staler.addAll(live.subList(0, Math.ceilDiv(live.size(), 2)));
+        sortedAt = uses;
+      } else if (flow.lastUse <= sortedAt) {
         return flow;
       }
-      flow.recentlyUsed = false;
     }
   }
 

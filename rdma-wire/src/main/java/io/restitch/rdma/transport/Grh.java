@@ -1,7 +1,6 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Global Route Header of routed InfiniBand and of RoCEv1, laid out as an IPv6 header. */
@@ -39,11 +38,11 @@ public final class Grh extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-word = BigEndian.i64(bytes, at);
-sgidHigh = BigEndian.i64(bytes, at + 8);
-sgidLow = BigEndian.i64(bytes, at + 16);
-dgidHigh = BigEndian.i64(bytes, at + 24);
-dgidLow = BigEndian.i64(bytes, at + 32);
+    word = BigEndian.i64(bytes, at);
+    sgidHigh = BigEndian.i64(bytes, at + 8);
+    sgidLow = BigEndian.i64(bytes, at + 16);
+    dgidHigh = BigEndian.i64(bytes, at + 24);
+    dgidLow = BigEndian.i64(bytes, at + 32);
   }
 
   /** Returns the IP version, which is {@link #VERSION}. */

@@ -13,7 +13,6 @@ import io.restitch.sequencing.Arguments;
  * @param lid the LID on native InfiniBand, and 0 on RoCE
  */
 public record Host(long high, long low, int lid) {
-  
 
   /** Checks the LID. */
   public Host {

@@ -3,8 +3,6 @@ package io.restitch.rdma.transport;
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32;
 
@@ -112,5 +110,4 @@ public final class Icrc {
     scratch[index] = ONES;
     scratch[index + 1] = ONES;
   }
-
 }

@@ -1,15 +1,11 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.bytes.BigEndian;
-import java.lang.foreign.MemorySegment;
 
 /** The Invalidate Extended Transport Header of a SEND with Invalidate. */
 public final class Ieth extends WordHeader {
 
-
   /** Creates a view whose fields are all zero. */
   public Ieth() {}
-
 
   /** Returns the remote key to invalidate. */
   public int rkey() {
@@ -34,6 +30,5 @@ public final class Ieth extends WordHeader {
       word = rkey;
       return this;
     }
-
   }
 }

@@ -1,15 +1,11 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.bytes.BigEndian;
-import java.lang.foreign.MemorySegment;
 
 /** The Immediate Data header of a SEND or WRITE with Immediate. */
 public final class ImmDt extends WordHeader {
 
-
   /** Creates a view whose fields are all zero. */
   public ImmDt() {}
-
 
   /** Returns the four bytes, read in network order. */
   public int value() {
@@ -34,6 +30,5 @@ public final class ImmDt extends WordHeader {
       word = value;
       return this;
     }
-
   }
 }

@@ -35,10 +35,10 @@ final class KeyTable<T extends Keyed> {
   }
 
   int size() {
- return size;
-}
+    return size;
+  }
 
-void add(T member) {
+  void add(T member) {
     if (++size > buckets.length / 2) {
       grow();
     }

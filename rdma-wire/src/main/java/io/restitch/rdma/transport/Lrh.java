@@ -1,7 +1,6 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Local Route Header, which starts every native InfiniBand packet. */
@@ -31,7 +30,7 @@ public final class Lrh extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-word = BigEndian.i64(bytes, at);
+    word = BigEndian.i64(bytes, at);
   }
 
   /** Returns the virtual lane. */

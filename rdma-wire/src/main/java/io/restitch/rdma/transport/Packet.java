@@ -9,7 +9,8 @@ import java.util.Objects;
  * <p>Wrapping checks every length against the packet's own, once, and allocates nothing. The other
  * methods mean something only after {@link Result#OK}, and for as long as the buffer is unchanged.
  * The header views belong to this packet and change with it; asking for one that the packet does
- * not have throws {@link IllegalStateException}, and one that the capture cut off is all zero. An instance belongs to one thread.
+ * not have throws {@link IllegalStateException}, and one that the capture cut off is all zero. An
+ * instance belongs to one thread.
  */
 public final class Packet {
   /** What a run of bytes turned out to be. */
@@ -37,7 +38,6 @@ public final class Packet {
   }
 
   private static final Extension[] EXTENSIONS = Extension.values();
-  
 
   private final Envelope envelope = new Envelope();
   private final Icrc icrc = new Icrc();
@@ -88,7 +88,7 @@ public final class Packet {
     if (result != Result.OK) {
       return result;
     }
-    
+
     payloadStart = envelope.bthStart + opcode().headersLength();
     payloadWireLength = envelope.end - Icrc.LENGTH - bth.padCount() - payloadStart;
     payloadStart = Math.min(payloadStart, capturedLength);
@@ -196,7 +196,9 @@ public final class Packet {
     return envelope.offset + envelope.bthStart;
   }
 
-  /** Returns where the payload starts in the buffer, or where the capture ends if that is before. */
+  /**
+   * Returns where the payload starts in the buffer, or where the capture ends if that is before.
+   */
   public long payloadOffset() {
     return envelope.offset + payloadStart;
   }
@@ -343,7 +345,7 @@ public final class Packet {
     bth.appendTo(out.append(" | "));
     for (Extension extension : EXTENSIONS) {
       if (has(extension)) {
- header(extension).appendTo(out.append(" | "));
+        header(extension).appendTo(out.append(" | "));
       }
     }
     return out;

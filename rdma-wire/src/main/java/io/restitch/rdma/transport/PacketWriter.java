@@ -1,7 +1,7 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.value.PathMtu;
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.PathMtu;
 import io.restitch.reassembly.Position;
 import io.restitch.reassembly.Segmenter;
 import io.restitch.sequencing.Arguments;

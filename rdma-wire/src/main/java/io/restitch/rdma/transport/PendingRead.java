@@ -14,7 +14,9 @@ final class PendingRead {
   /** False for the requests that are answered like an empty READ, but are none. */
   boolean isRead;
 
-  /** Whether the capture cut the RETH, so that its PSNs are known only to end at the next request. */
+  /**
+   * Whether the capture cut the RETH, so that its PSNs are known only to end at the next request.
+   */
   boolean cut;
 
   /** Whether some of its PSNs may be unaccounted for, since the MTU was not known. */
@@ -58,7 +60,10 @@ final class PendingRead {
     return false;
   }
 
-  /** Tells whether so many bytes from the PSN {@code first} on are the end of this READ, but not all. */
+  /**
+   * Tells whether so many bytes from the PSN {@code first} on are the end of this READ, but not
+   * all.
+   */
   boolean endsWith(int first, int bytes, Flow responder) {
     for (int mtu = responder.leastMtu; mtu <= responder.mostMtu; mtu *= 2) {
       if (indexOf(first) > 0 && bytes > 0 && (long) indexOf(first) * mtu + bytes == length) {

@@ -1,16 +1,11 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
-import java.lang.foreign.MemorySegment;
 
 /** The Reliable Datagram Extended Transport Header. */
 public final class Rdeth extends WordHeader {
 
-
   /** Creates a view whose fields are all zero. */
   public Rdeth() {}
-
 
   /** Returns the end-to-end context. */
   public int eeContext() {
@@ -35,6 +30,5 @@ public final class Rdeth extends WordHeader {
       word = with(word, 0, 0xFFFFFF, "eeContext", eeContext);
       return this;
     }
-
   }
 }

@@ -40,7 +40,7 @@ final class ReadLedger {
     read.va = reth.va();
     read.rkey = reth.rkey();
     read.length = read.isRead ? reth.dmaLength() : 0;
- read.cut = read.isRead && !request.has(Extension.RETH);
+    read.cut = read.isRead && !request.has(Extension.RETH);
     read.frame = request.frame();
     read.answered = false;
     read.retriedInPart = false;

@@ -1,9 +1,9 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.reassembly.Missing;
 import io.restitch.rdma.value.PathMtu;
 import io.restitch.reassembly.DropReason;
 import io.restitch.reassembly.Message;
+import io.restitch.reassembly.Missing;
 import io.restitch.reassembly.Position;
 import io.restitch.reassembly.ReassemblyTable;
 import java.util.List;
@@ -68,8 +68,9 @@ final class ReadTracker {
     }
     narrowMtu(flow, read.psn);
     Arrival arrival = flow.requests.cover(read.psn, certain);
- read.open = read.cut || certain < read.packets(flow.leastMtu);
- read.answered = read.cut || (flow.reverse != null && flow.reverse.responses.hasReached(read.psn));
+    read.open = read.cut || certain < read.packets(flow.leastMtu);
+    read.answered =
+        read.cut || (flow.reverse != null && flow.reverse.responses.hasReached(read.psn));
     // Looked up again, since a restart inside skip() empties the ledger.
     ledger.insert(flow, ReadLedger.atOrBefore(flow, read.psn), read);
     while (read.newer != null && read.isRetriedBy(read.newer, flow)) {
@@ -101,7 +102,8 @@ final class ReadTracker {
             ? pairing.findRead(responder, psn, packet.payloadWireLength(), 0)
             : null;
     if (read != null) {
-      if (((starts && psn != read.psn) || (ends && read.retriedInPart)) && isTrusted(responder, read, psn)) {
+      if (((starts && psn != read.psn) || (ends && read.retriedInPart))
+          && isTrusted(responder, read, psn)) {
         starts &= psn == read.psn;
         ends &= !read.retriedInPart || read.indexOf(psn) == read.packets(responder.leastMtu) - 1;
       }
@@ -113,7 +115,7 @@ final class ReadTracker {
   /** Takes a whole run of responses from inside the table's handler. */
   void onAnswer(Flow responder, Message whole) {
     completedPackets = whole.fragmentCount();
-    
+
     completed =
         pairing.findRead(responder, whole.firstSequence(), whole.wireLength(), completedPackets);
     PendingRead longer = completed == null ? longerRead(responder, whole) : null;

@@ -91,7 +91,7 @@ final class Reporter {
     }
     for (int i = 0; i < missing.rangeCount(); i++, excused = 0) {
       int count = missing.count(i) - excused + (i == missing.rangeCount() - 1 ? more : 0);
- incomplete.addMissing(missing.first(i) + excused, count);
+      incomplete.addMissing(missing.first(i) + excused, count);
     }
     if (!incomplete.isGap() || incomplete.rangeCount() > 0) {
       giveUp(flow);
@@ -101,7 +101,8 @@ final class Reporter {
   /** Reports responses that claim to be a whole READ, and are only the end of this one. */
   void tail(Flow responder, Message tail, PendingRead read) {
     int psn = tail.firstSequence();
-    incomplete.wrap(responder, MessageKind.READ, DropReason.MALFORMED, psn, read.frame, tail.wireLength());
+    incomplete.wrap(
+        responder, MessageKind.READ, DropReason.MALFORMED, psn, read.frame, tail.wireLength());
     incomplete.addMissing(read.psn, read.indexOf(psn));
     giveUp(responder);
   }
@@ -117,7 +118,12 @@ final class Reporter {
     int packets = whole.fragmentCount();
     message.wrap(flow, kind, whole.firstSequence(), packets, whole.tag(packets - 1));
     int prefixHere = Math.min(prefix, whole.length(0));
-    message.setBytes(whole.buffer(), whole.offset() + prefixHere, whole.length() - prefixHere, whole.wireLength() - prefix, whole.intactLength() - prefixHere);
+    message.setBytes(
+        whole.buffer(),
+        whole.offset() + prefixHere,
+        whole.length() - prefixHere,
+        whole.wireLength() - prefix,
+        whole.intactLength() - prefixHere);
   }
 
   private void deliver(Flow flow) {

@@ -29,9 +29,9 @@ public final class Reth extends Header {
 
   @Override
   void read(byte[] bytes, int at) {
-va = BigEndian.i64(bytes, at);
-rkey = BigEndian.i32(bytes, at + 8);
-dmaLength = BigEndian.i32(bytes, at + 12);
+    va = BigEndian.i64(bytes, at);
+    rkey = BigEndian.i32(bytes, at + 8);
+    dmaLength = BigEndian.i32(bytes, at + 12);
   }
 
   /** Returns the virtual address. */

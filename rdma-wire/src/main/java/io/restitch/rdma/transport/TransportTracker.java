@@ -134,8 +134,6 @@ public final class TransportTracker implements PacketHandler {
     Arguments.within("qpOfA", qpOfA, 0, MAX_QP);
     Flow fromA = flows.of(a, b, Arguments.within("qpOfB", qpOfB, 0, MAX_QP));
     Flow fromB = flows.of(b, a, qpOfA);
-    // Making room for the second flow can evict the first, but not twice in a row.
-    fromA = fromA.evicted ? flows.of(a, b, qpOfB) : fromA;
     connections.connect(fromA, firstPsnFromA, fromB, firstPsnFromB, mtuBytes, requestFrame, nowNs);
   }
 
@@ -173,9 +171,9 @@ public final class TransportTracker implements PacketHandler {
   /** Returns the flows that have had a packet and were not evicted, in order of their ids. */
   public List<Flow> flows() {
     var live = new ArrayList<Flow>();
-    for (Flow flow : flows.all()) {
-      if (!flow.evicted && flow.counters.packets() > 0) {
- live.add(flow);
+    for (Flow flow : flows.live()) {
+      if (flow.counters.packets() > 0) {
+        live.add(flow);
       }
     }
     if (evictedFlows > 0) {
@@ -188,12 +186,10 @@ public final class TransportTracker implements PacketHandler {
   public TransportCounters counters() {
     var totals = new TransportCounters(evictedFlows, connections.forgottenReads());
     totals.add(evictedTotals);
-    for (Flow flow : flows.all()) {
-      if (!flow.evicted) {
-totals.add(flow.counters);
-}
-}
-return totals;
+    for (Flow flow : flows.live()) {
+      totals.add(flow.counters);
+    }
+    return totals;
   }
 
   @Override
@@ -238,9 +234,9 @@ return totals;
 
   private Arrival acknowledge(Flow flow, Packet packet) {
     if (!packet.has(Extension.AETH)) {
- return Arrival.NEW;
-}
-Aeth aeth = packet.aeth();
+      return Arrival.NEW;
+    }
+    Aeth aeth = packet.aeth();
     if (aeth.isAck()) {
       flow.counters.add(Count.ACKS, 1);
       // A NAK names a PSN that may never have been seen, so it says little about whose it is.
@@ -262,9 +258,9 @@ Aeth aeth = packet.aeth();
       return arrival;
     }
     flow.counters.add(Count.READ_REQUESTS, 1);
- if (!packet.has(Extension.RETH)) {
- return arrival;
-}
+    if (!packet.has(Extension.RETH)) {
+      return arrival;
+    }
     for (TransportListener listener : reporter.listeners()) {
       listener.onReadRequest(flow, packet);
     }
@@ -301,7 +297,8 @@ Aeth aeth = packet.aeth();
     int maxFlows = flowsThatFit(HEAP);
 
     /** The limit on each of what makes a flow dearer: host pairs, UC flows and pending READs. */
- int maxExtras = maxFlows / 4;
+    int maxExtras = maxFlows / 4;
+
     private final List<TransportListener> listeners;
     private boolean checkIcrc = true;
 
@@ -323,8 +320,8 @@ Aeth aeth = packet.aeth();
      */
     public Builder maxFlows(int flows) {
       maxFlows = Arguments.within("maxFlows", flows, 4, 1 << 24);
-maxExtras = flows;
-return this;
+      maxExtras = flows;
+      return this;
     }
 
     /**
@@ -333,24 +330,25 @@ return this;
      */
     public Builder maxBytes(long bytes) {
       reliable.maxBytes(bytes);
-unreliable.maxBytes(bytes);
+      unreliable.maxBytes(bytes);
       return this;
     }
 
     /**
      * Limits the packets held and, apart from them, the unfinished messages and gaps; for UC again
-     * separately. The default is one for each 4 KiB of the maximum heap, and 16 KiB for UC, up to 2^22.
+     * separately. The default is one for each 4 KiB of the maximum heap, and 16 KiB for UC, up to
+     * 2^22.
      */
     public Builder maxPackets(int packets) {
       reliable.maxFragments(packets);
-unreliable.maxFragments(packets);
+      unreliable.maxFragments(packets);
       return this;
     }
 
     /** Sets how long a message or gap waits for repair. The default is 60 s. */
     public Builder maxAgeNs(long ageNs) {
       reliable.maxAgeNs(ageNs);
-unreliable.maxAgeNs(ageNs);
+      unreliable.maxAgeNs(ageNs);
       return this;
     }
 

@@ -1,16 +1,11 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.rdma.bytes.BigEndian;
-import io.restitch.sequencing.Arguments;
-import java.lang.foreign.MemorySegment;
 
 /** The XRC Extended Transport Header, which starts every XRC request. */
 public final class Xrceth extends WordHeader {
 
-
   /** Creates a view whose fields are all zero. */
   public Xrceth() {}
-
 
   /** Returns the number of the shared receive queue. */
   public int srq() {
@@ -35,6 +30,5 @@ public final class Xrceth extends WordHeader {
       word = with(word, 0, 0xFFFFFF, "srq", srq);
       return this;
     }
-
   }
 }

@@ -1,6 +1,8 @@
 package io.restitch.rdma.value;
 
-/** The five path MTUs, in payload bytes, and their codes: 1 is 256, and each next one doubles it. */
+/**
+ * The five path MTUs, in payload bytes, and their codes: 1 is 256, and each next one doubles it.
+ */
 public final class PathMtu {
   /** The least path MTU. */
   public static final int MIN = 256;

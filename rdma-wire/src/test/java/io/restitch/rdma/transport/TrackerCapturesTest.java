@@ -1,16 +1,16 @@
 package io.restitch.rdma.transport;
 
-import io.restitch.sequencing.FaultSchedule;
-import io.restitch.rdma.cm.CmTracker;
-import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.restitch.rdma.capture.Capture;
+import io.restitch.rdma.cm.CmTracker;
+import io.restitch.sequencing.FaultSchedule;
 import io.restitch.testing.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,7 +57,13 @@ class TrackerCapturesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"rc-mixed-lossy, 40", "rc-mixed-lossy, 50", "rc-mixed-ipv6, 66", "ud, 44", "uc-mixed, 54"})
+  @CsvSource({
+    "rc-mixed-lossy, 40",
+    "rc-mixed-lossy, 50",
+    "rc-mixed-ipv6, 66",
+    "ud, 44",
+    "uc-mixed, 54"
+  })
   void aShortSnapLengthLosesNoMessage(String name, int captured) throws IOException {
     var seen = new Recorder();
     var wire = new Wire(seen.tracker);

@@ -1,8 +1,5 @@
 package io.restitch.rdma.transport;
 
-import java.lang.foreign.Arena;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import static io.restitch.rdma.transport.Wire.A;
 import static io.restitch.rdma.transport.Wire.B;
 import static io.restitch.rdma.transport.Wire.bytes;
@@ -13,7 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.testing.Allocation;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -86,7 +86,10 @@ class TrackerLimitsTest {
     }
     wire.play(send(1_000_000, 2000));
     assertThat(seen.finish().messages).containsExactly("SEND 1000000 2000");
-    assertThat(seen.incomplete).singleElement().asString().matches("SEND (FRAGMENT_LIMIT|TOO_LARGE) .*");
+    assertThat(seen.incomplete)
+        .singleElement()
+        .asString()
+        .matches("SEND (FRAGMENT_LIMIT|TOO_LARGE) .*");
   }
 
   @Test

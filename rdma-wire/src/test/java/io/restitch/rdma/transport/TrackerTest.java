@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import static io.restitch.rdma.transport.Wire.A;
 import static io.restitch.rdma.transport.Wire.B;
 import static io.restitch.rdma.transport.Wire.bytes;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TrackerTest {
