@@ -49,7 +49,7 @@ class DaplInterop {
   @ParameterizedTest
   @CsvSource({"1024, 1024, 1024", "512, 1024, 512", "1024, 256, 256"})
   void weConnectToDapl(int ours, int theirs, int agreed) throws IOException {
-    int qualifier = 40_000 + agreed;
+    int qualifier = 21_000 + agreed; // Below the ports that the kernel hands out.
     try (Program dapl = dapl(theirs, "" + qualifier)) {
       dapl.awaitLine("listening");
       var address = new InetSocketAddress(Testbed.ip(1), ScmConnection.tcpPort(qualifier));

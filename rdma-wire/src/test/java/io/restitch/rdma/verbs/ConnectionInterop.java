@@ -71,6 +71,27 @@ class ConnectionInterop {
   }
 
   @Test
+  void aConnectionClosesAfterItsQueuePairAndThePeerHearsOfIt() {
+    ConnectionListener listener = ConnectionListener.bind(anyPort);
+    InetSocketAddress address = listener.localAddress();
+    var server =
+        serve(
+            listener,
+            request -> {
+              try (Side side = new Side(1, QueuePair.Type.RC)) {
+                request.accept(side.queuePair, REPLY, PATIENCE);
+              }
+            });
+    try (Connection connection = Connection.resolve(local, address, PATIENCE)) {
+      client.queuePair.receives().receive(1, client.region, 0, 8).post();
+      connection.connect(client.queuePair, REQUEST, PATIENCE);
+      assertThat(connection.awaitDisconnect(PATIENCE)).isTrue();
+      assertThat(client.completed(1).getFirst().status()).isEqualTo(CompletionStatus.WR_FLUSH_ERR);
+    }
+    server.join();
+  }
+
+  @Test
   void waitsTimeOutAndMisuseThrows() {
     try (ConnectionListener listener = ConnectionListener.bind(anyPort);
         Side datagram = new Side(0, QueuePair.Type.UD);

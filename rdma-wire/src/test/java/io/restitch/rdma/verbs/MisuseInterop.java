@@ -52,7 +52,7 @@ class MisuseInterop {
     var uses = uses(a.queuePair.port(), b.queuePair.address(), builder);
     for (var all : List.of(uses, List.<Runnable>of(a.queuePair::close, a.region::close))) {
       for (Runnable use : all) {
-        assertThatThrownBy(CompletableFuture.runAsync(use)::join)
+        assertThatThrownBy(CompletableFuture.runAsync(use, Thread.ofPlatform()::start)::join)
             .hasCauseInstanceOf(WrongThreadException.class);
       }
     }
