@@ -84,29 +84,24 @@ final class Connections {
   }
 
   UdEndpoint create() {
-    if (!makeRoom()) {
-      throw new IllegalStateException("maxEndpoints reached: " + byId.size());
-    }
+    needRoom();
     return add();
   }
 
   UdEndpoint connect(Address to) {
     Peer peer = Peer.of(to);
-    var key = new Key(peer, 0, nextConnSn.getOrDefault(peer, 0));
-    UdEndpoint endpoint = byKey.get(key);
-    boolean adopted = endpoint != null;
-    if (endpoint == null) {
-      endpoint = create();
-      match(key, endpoint);
+    if (!byKey.containsKey(nextKey(peer))) {
+      needRoom(); // The close handler may connect too, so the key is looked up afresh.
     }
+    Key key = nextKey(peer);
+    UdEndpoint endpoint = byKey.get(key);
+    if (endpoint == null) {
+      endpoint = request(key, to);
+    }
+    confirm(endpoint);
     nextConnSn.putLast(peer, key.connSn + 1);
     if (nextConnSn.size() > shared.settings.maxEndpoints() + REMEMBERED) {
       nextConnSn.pollFirstEntry();
-    }
-    if (adopted) {
-      confirm(endpoint);
-    } else {
-      endpoint.request(to, key.connSn);
     }
     return endpoint;
   }
@@ -127,6 +122,7 @@ final class Connections {
       // The close handler may throw or connect, so the request is then looked at afresh.
       cancel(key, peerId);
       if (endpoint != null) {
+        confirm(endpoint); // So its CREQ lingers, and a late copy cannot end the new connection.
         endpoint.end(CloseReason.PEER_RESTARTED);
       } else if (!makeRoom()) {
         return UdDrop.CONNECTION_LIMIT;
@@ -171,6 +167,29 @@ final class Connections {
     } else {
       long fourth = key.fourth(endpoint.peerId());
       requests.finish(key.peer.gidHigh, key.peer.gidLow, key.third(), fourth, shared.nowNs);
+    }
+  }
+
+  /** Sends a CREQ from a new endpoint. If the link throws, nothing is left behind. */
+  private UdEndpoint request(Key key, Address to) {
+    UdEndpoint endpoint = create();
+    try {
+      endpoint.request(to, key.connSn);
+    } catch (RuntimeException e) {
+      remove(endpoint);
+      throw e;
+    }
+    match(key, endpoint);
+    return endpoint;
+  }
+
+  private Key nextKey(Peer peer) {
+    return new Key(peer, 0, nextConnSn.getOrDefault(peer, 0));
+  }
+
+  private void needRoom() {
+    if (!makeRoom()) {
+      throw new IllegalStateException("maxEndpoints reached: " + byId.size());
     }
   }
 

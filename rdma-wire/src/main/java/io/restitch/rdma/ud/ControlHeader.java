@@ -132,4 +132,9 @@ public final class ControlHeader {
     out.append(" cid ").append(Integer.toUnsignedLong(connSn()));
     return out.append(" path ").append(pathIndex());
   }
+
+  @Override
+  public String toString() {
+    return buffer.byteSize() == 0 ? "no header" : appendTo(new StringBuilder()).toString();
+  }
 }

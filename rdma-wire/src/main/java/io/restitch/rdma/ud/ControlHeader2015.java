@@ -77,4 +77,9 @@ public final class ControlHeader2015 {
     out.append(" lid ").append(lid()).append(" epid ").append(Integer.toUnsignedLong(epId()));
     return out.append(" cid ").append(Integer.toUnsignedLong(connId()));
   }
+
+  @Override
+  public String toString() {
+    return buffer.byteSize() == 0 ? "no header" : appendTo(new StringBuilder()).toString();
+  }
 }

@@ -16,9 +16,10 @@ final class ExposedMemory {
 
   void add(long rva, MemorySegment memory) {
     long last = rva + memory.byteSize() - 1;
-    if (memory.isReadOnly() || memory.byteSize() == 0 || Long.compareUnsigned(last, rva) < 0) {
+    boolean writable = !memory.isReadOnly() && memory.isAccessibleBy(Thread.currentThread());
+    if (!writable || memory.byteSize() == 0 || Long.compareUnsigned(last, rva) < 0) {
       throw new IllegalArgumentException(
-          "a region must be writable, not empty, and end below 2^64: " + memory);
+          "a region must be writable by this thread, not empty, and end below 2^64: " + memory);
     }
     int below = floor(last);
     if (below >= 0 && (below != floor(rva) || regions.get(below).contains(rva))) {

@@ -10,13 +10,15 @@ import java.lang.foreign.MemorySegment;
  * An endpoint's send side, by UCX's rules: the congestion window, when to ask for an ack, and when
  * to go back and resend.
  *
+ * <p>The timers run from the last advancing ack, or from a send with nothing in flight. UCX
+ * restarts them at every send, so a steady trickle puts a resend off until the peer times out.
+ *
  * <p>Sends take no time argument. The timers start from the {@link #stamp} that follows them, so a
  * long pause before a send cannot look like a silent peer.
  */
 final class Outbound {
   private static final SerialSpace PSNS = SerialSpace.BITS_16;
   private static final int MIN_CWND = 2;
-  private static final int TICKS_BEFORE_RESEND = 3;
   private static final int RESENDS_PER_ACK = 4;
 
   private final Shared shared;
@@ -36,9 +38,7 @@ final class Outbound {
   private boolean resendDue;
   private int resendEnd;
 
-  private boolean active;
   private boolean progressed;
-  private long activeNs;
   private long progressNs;
 
   Outbound(Shared shared, Address peer, Inbound inbound) {
@@ -94,7 +94,6 @@ final class Outbound {
     if (ack == SendWindow.Ack.ADVANCED) {
       cwnd = Math.min(cwnd + 1, shared.settings.maxWindow() + 1);
       window.congestionWindow(cwnd - 1);
-      active = true;
       progressed = true;
       resendDue = resending;
     }
@@ -115,28 +114,24 @@ final class Outbound {
 
   /** Starts the timers for what has happened since the last call. */
   void stamp(long nowNs) {
-    if (active) {
-      activeNs = nowNs;
+    if (progressed) {
+      progressed = false;
+      progressNs = nowNs;
       window.restartTimer(nowNs);
     }
-    if (progressed) {
-      progressNs = nowNs;
-    }
-    active = false;
-    progressed = false;
   }
 
   boolean hasTimedOut(long nowNs) {
     return window.inFlight() > 0 && nowNs >= timeoutNs();
   }
 
-  /** Asks for an ack after one tick of silence, and goes back after three. */
+  /** Asks for an ack after one tick, and goes back if two more bring none. */
   void runTimer(long nowNs) {
     if (window.poll(nowNs) == SendWindow.Timer.QUIET) {
       return;
     }
     requestDue = true;
-    if ((nowNs - activeNs) / TICKS_BEFORE_RESEND >= shared.settings.tickNs()) {
+    if (window.retries() > 1) {
       cwnd = Math.max(MIN_CWND, cwnd / 2);
       // Nothing new goes until an ack advances.
       window.congestionWindow(Math.min(cwnd - 1, window.inFlight()));
@@ -180,8 +175,9 @@ final class Outbound {
     return true;
   }
 
+  /** Returns when a timer is next due, while packets are in flight. */
   long deadlineNs() {
-    return window.inFlight() == 0 ? Deadlines.NEVER : Math.min(window.deadlineNs(), timeoutNs());
+    return Math.min(window.deadlineNs(), timeoutNs());
   }
 
   SendWindow window() {
@@ -198,7 +194,6 @@ final class Outbound {
 
   private void keep(int slot) {
     progressed |= window.inFlight() == 0;
-    active = true;
     window.send(slot, shared.nowNs);
     pool.take();
   }
@@ -221,7 +216,6 @@ final class Outbound {
       resendDue = true;
       return false;
     }
-    activeNs = shared.nowNs;
     return true;
   }
 

@@ -24,6 +24,9 @@ final class Shared {
   /** The endpoints that have something to do at the end of a poll. */
   final ArrayDeque<UdEndpoint> scheduled = new ArrayDeque<>();
 
+  /** The endpoints that have something to do later. */
+  final Alarms alarms = new Alarms();
+
   /** The time of the latest poll. */
   long nowNs = Long.MIN_VALUE;
 

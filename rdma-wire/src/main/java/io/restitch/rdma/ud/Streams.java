@@ -18,9 +18,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>UCX reuses endpoint ids, and each connection starts at PSN 1 again. So a stream remembers what
  * CREQs and CREPs have said of its connection, and forgets its PSNs when one says something newer.
+ * Where the capture lacks a direction or the first handshake, the PSNs decide: a sender cannot pass
+ * {@link #LAST_HANDSHAKE_PSN} until its handshake is over, so one that starts again is new.
  */
 final class Streams {
   private static final long UNKNOWN = Long.MIN_VALUE;
+  private static final int NO_PSN = -1;
+  private static final int FIRST_DATA_PSN = Neth.FIRST_PSN + 1;
+  private static final int LAST_HANDSHAKE_PSN = 4;
 
   /** Being comparable keeps look-ups quick among keys that a peer has chosen to collide. */
   private static final class Key implements Comparable<Key> {
@@ -44,17 +49,26 @@ final class Streams {
     }
   }
 
-  /** What is known of one stream. */
+  /** What is known of one stream. That to {@link Neth#NULL_ID} stands for a queue pair's CREQs. */
   static final class Entry {
     final UdStream stream;
     private final int index;
     private long connSn = UNKNOWN;
     private long receiverPid = UNKNOWN;
     private long sender = UNKNOWN;
+    private int lastPsn = NO_PSN;
+
+    /** The tracker's count of packets at the latest one, or at the latest unanswered CREQ. */
+    private long lastPacket;
 
     private Entry(UdStream stream, int index) {
       this.stream = stream;
       this.index = index;
+    }
+
+    /** Just before the wrap, the first PSNs are simply the next ones. */
+    private boolean isPastHandshake() {
+      return lastPsn > LAST_HANDSHAKE_PSN && lastPsn <= 0xFFFF - UdInterfaceBuilder.MAX_WINDOW;
     }
   }
 
@@ -78,6 +92,7 @@ final class Streams {
             .onDrop(this::reportGap)
             .onRestart((index, _) -> listener.onRestart(byIndex.get((int) index).stream))
             .build();
+    counters.table = table.counters();
   }
 
   /** Returns the stream that a packet to {@code destId} belongs to. */
@@ -89,21 +104,43 @@ final class Streams {
   }
 
   /** Records a PSN. Every packet is a whole message, so the table holds no bytes. */
-  Outcome offer(Entry entry, int psn, Packet packet) {
+  Outcome offer(Flow flow, Entry entry, int psn, Packet packet) {
+    if (psn == FIRST_DATA_PSN && entry.isPastHandshake()) {
+      Entry requests = find(flow.pathId(), entry.stream.sourceQp(), flow.destQp(), Neth.NULL_ID);
+      if (requests != null && requests.lastPacket > entry.lastPacket) {
+        restart(entry);
+      }
+    }
+    entry.lastPsn = psn;
+    entry.lastPacket = counters.packets;
     return table.offer(entry.index, psn, Position.ONLY, packet.buffer(), 0, 0, packet.timeNs());
   }
 
   void onRequest(Flow flow, int sourceQp, ControlHeader creq) {
     long connSn = Integer.toUnsignedLong(creq.connSn());
-    learn(backward(flow, sourceQp, creq.epId()), connSn, creq.pid(), UNKNOWN);
+    Entry answers = backward(flow, sourceQp, creq.epId());
+    boolean repeat = connSn <= answers.connSn && creq.pid() == answers.receiverPid;
+    learn(answers, connSn, creq.pid(), UNKNOWN);
+    if (!repeat) {
+      forward(flow, sourceQp, Neth.NULL_ID).lastPacket = counters.packets;
+    }
   }
 
-  void onReply(Flow flow, int sourceQp, int destId, ControlHeader crep) {
+  void onReply(Flow flow, int sourceQp, int destId, ControlHeader crep, long nowNs) {
     int epId = crep.epId() & Neth.NULL_ID;
     Entry forward = forward(flow, sourceQp, destId);
     learn(forward, UNKNOWN, UNKNOWN, sender(crep.pid(), epId));
     long requester = forward.receiverPid == UNKNOWN ? UNKNOWN : sender(forward.receiverPid, destId);
-    learn(backward(flow, sourceQp, epId), forward.connSn, crep.pid(), requester);
+    Entry backward = backward(flow, sourceQp, epId);
+    learn(backward, forward.connSn, crep.pid(), requester);
+    if (backward.lastPsn == NO_PSN) {
+      // The CREQ had the first PSN, so the loss of the message after it shows as a gap.
+      table.skip(backward.index, Neth.FIRST_PSN, 1, nowNs);
+    }
+    Entry requests = find(flow.reversePathId(), flow.destQp(), sourceQp, Neth.NULL_ID);
+    if (requests != null) {
+      requests.lastPacket = 0;
+    }
   }
 
   void close() {
@@ -122,17 +159,24 @@ final class Streams {
     // A lower connection number from the same process is a late repeat.
     if ((entry.connSn != UNKNOWN && connSn > entry.connSn)
         || differ(entry.receiverPid, receiverPid)
-        || differ(entry.sender, sender)) {
-      entry.connSn = UNKNOWN;
-      entry.receiverPid = UNKNOWN;
-      entry.sender = UNKNOWN;
-      if (reset(entry, DropReason.RESET)) {
-        listener.onRestart(entry.stream);
-      }
+        || differ(entry.sender, sender)
+        || (entry.receiverPid == UNKNOWN && entry.sender == UNKNOWN && entry.isPastHandshake())) {
+      restart(entry);
     }
     entry.connSn = Math.max(entry.connSn, connSn);
     entry.receiverPid = Math.max(entry.receiverPid, receiverPid);
     entry.sender = Math.max(entry.sender, sender);
+  }
+
+  private void restart(Entry entry) {
+    reset(entry, DropReason.RESET);
+    if (entry.lastPsn != NO_PSN) {
+      listener.onRestart(entry.stream);
+    }
+    entry.connSn = UNKNOWN;
+    entry.receiverPid = UNKNOWN;
+    entry.sender = UNKNOWN;
+    entry.lastPsn = NO_PSN;
   }
 
   private static long sender(long pid, int epId) {
@@ -168,9 +212,9 @@ final class Streams {
     return entry;
   }
 
-  private boolean reset(Entry entry, DropReason reason) {
+  private void reset(Entry entry, DropReason reason) {
     resetReason = reason;
-    return table.reset(entry.index);
+    table.reset(entry.index);
   }
 
   private void reportGap(long index, DropReason reason, Missing missing) {

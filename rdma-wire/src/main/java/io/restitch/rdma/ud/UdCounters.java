@@ -1,5 +1,8 @@
 package io.restitch.rdma.ud;
 
+import io.restitch.reassembly.ReassemblyCounters;
+import org.jspecify.annotations.Nullable;
+
 /** The running totals of one {@link UdTracker}: a live view, for the tracker's own thread. */
 public final class UdCounters {
   long packets;
@@ -12,6 +15,7 @@ public final class UdCounters {
   long requests;
   long malformed;
   long evictedStreams;
+  @Nullable ReassemblyCounters table;
 
   UdCounters() {}
 
@@ -62,7 +66,7 @@ public final class UdCounters {
 
   /** Returns how many streams lost their history at the limit. */
   public long evictedStreams() {
-    return evictedStreams;
+    return evictedStreams + (table == null ? 0 : table.evictedFlows());
   }
 
   @Override

@@ -53,6 +53,7 @@ public final class UdEndpoint implements AutoCloseable {
   private final Address peer = new Address();
   private final Inbound inbound;
   private final Outbound outbound;
+  private final Alarms.Alarm alarm = new Alarms.Alarm(this);
 
   private State state = State.CONNECTING;
   private int peerId = Neth.NULL_ID;
@@ -238,6 +239,28 @@ public final class UdEndpoint implements AutoCloseable {
   /** Runs the timers and sends what is owed. */
   void serve(long nowNs) {
     scheduled = false;
+    try {
+      work(nowNs);
+    } finally {
+      shared.alarms.set(alarm, inFlight() == 0 ? keepaliveNs : outbound.deadlineNs());
+    }
+  }
+
+  void end(CloseReason reason) {
+    if (state == State.CLOSED) {
+      return;
+    }
+    int unacknowledged = inFlight();
+    state = State.CLOSED;
+    keepaliveNs = Deadlines.NEVER;
+    shared.alarms.cancel(alarm);
+    outbound.close();
+    inbound.close();
+    connections.remove(this);
+    shared.settings.closeHandler().onClose(this, reason, unacknowledged);
+  }
+
+  private void work(long nowNs) {
     inbound.drain();
     if (state == State.CLOSED) {
       return;
@@ -263,24 +286,6 @@ public final class UdEndpoint implements AutoCloseable {
     if (!done) {
       schedule();
     }
-  }
-
-  /** Returns when a timer next needs {@link #serve}. */
-  long deadlineNs() {
-    return inFlight() == 0 ? keepaliveNs : outbound.deadlineNs();
-  }
-
-  void end(CloseReason reason) {
-    if (state == State.CLOSED) {
-      return;
-    }
-    int unacknowledged = inFlight();
-    state = State.CLOSED;
-    keepaliveNs = Deadlines.NEVER;
-    outbound.close();
-    inbound.close();
-    connections.remove(this);
-    shared.settings.closeHandler().onClose(this, reason, unacknowledged);
   }
 
   private void bind(int endpointId, int lastPsn) {

@@ -6,6 +6,7 @@ import io.restitch.sequencing.Deadlines;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.StringJoiner;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The caller drives: nothing is received, acknowledged or resent outside {@link #poll}. A packet
  * in order is delivered from the link's buffer without a copy, and nothing is allocated for data
- * once warm. An instance and its endpoints belong to one thread.
+ * once warm. Idle endpoints cost a poll nothing. An instance and its endpoints belong to one thread.
  *
  * <p>A handler may call anything but {@code poll}. If it throws, the exception leaves {@code poll},
  * its message counts as delivered, and the next poll carries on.
@@ -31,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UdInterface implements AutoCloseable {
   private static final int DATAGRAMS_PER_POLL = 64;
-  private static final int SWEEPS_PER_TICK = 16;
 
   /** Receives active messages. */
   @FunctionalInterface
@@ -65,8 +65,6 @@ public final class UdInterface implements AutoCloseable {
   private final Neth neth = new Neth();
   private final ControlHeader control = new ControlHeader();
 
-  private long earliestTimerNs = Deadlines.NEVER;
-  private long earliestSweepNs = Long.MIN_VALUE;
   private boolean polling;
   private boolean closed;
 
@@ -106,7 +104,7 @@ public final class UdInterface implements AutoCloseable {
    * Lets every peer's PUTs write to {@code memory}, at the addresses from {@code rva} on. Those are
    * names of the caller's choice, and need not be where the memory is.
    *
-   * @throws IllegalArgumentException if it is read-only or empty, or overlaps another region
+   * @throws IllegalArgumentException if it is read-only, empty or another thread's, or overlaps another region
    */
   public void expose(long rva, MemorySegment memory) {
     shared.exposed.add(rva, memory);
@@ -132,13 +130,9 @@ public final class UdInterface implements AutoCloseable {
     try {
       shared.nowNs = Math.max(shared.nowNs, nowNs);
       int received = shared.link.poll(receiver, DATAGRAMS_PER_POLL);
-      if (shared.nowNs >= Math.max(earliestTimerNs, earliestSweepNs)) {
-        sweep();
-      }
+      shared.alarms.ring(shared.nowNs);
       for (int left = shared.scheduled.size(); left > 0; left--) {
-        UdEndpoint endpoint = shared.scheduled.remove();
-        endpoint.serve(shared.nowNs);
-        earliestTimerNs = Math.min(earliestTimerNs, endpoint.deadlineNs());
+        shared.scheduled.remove().serve(shared.nowNs);
       }
       return received;
     } finally {
@@ -151,7 +145,7 @@ public final class UdInterface implements AutoCloseable {
    * and {@link Deadlines#NEVER} if nothing is waiting.
    */
   public long deadlineNs() {
-    return shared.scheduled.isEmpty() ? Math.max(earliestTimerNs, earliestSweepNs) : shared.nowNs;
+    return shared.scheduled.isEmpty() ? shared.alarms.nextNs() : shared.nowNs;
   }
 
   /** Returns the longest payload of an active message on this link. */
@@ -183,9 +177,7 @@ public final class UdInterface implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    for (UdEndpoint endpoint : List.copyOf(connections.all())) {
-      endpoint.close();
-    }
+    CloseHelper.closeAll(List.copyOf(connections.all()));
   }
 
   /** Prints the state, as in {@code endpoints=2 kept=17 DUPLICATE=4}. */
@@ -244,20 +236,6 @@ public final class UdInterface implements AutoCloseable {
     }
     endpoint.receive(neth, buffer, offset, length);
     return null;
-  }
-
-  /** Finds the timers that are due. It visits every endpoint, so it runs only so often. */
-  private void sweep() {
-    earliestSweepNs = Deadlines.after(shared.nowNs, shared.settings.tickNs() / SWEEPS_PER_TICK);
-    earliestTimerNs = Deadlines.NEVER;
-    for (UdEndpoint endpoint : connections.all()) {
-      long deadlineNs = endpoint.deadlineNs();
-      if (deadlineNs <= shared.nowNs) {
-        endpoint.schedule();
-      } else {
-        earliestTimerNs = Math.min(earliestTimerNs, deadlineNs);
-      }
-    }
   }
 
   private void checkOpen() {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The settings of a {@link UdInterface}. The timers and the window default to UCX's. */
 public final class UdInterfaceBuilder {
-  private static final int MAX_WINDOW = 1 << 13;
+  static final int MAX_WINDOW = 1 << 13;
 
   private final Link link;
   private final @Nullable MessageHandler[] messageHandlers = new MessageHandler[Neth.MAX_AM_ID + 1];
@@ -99,7 +99,7 @@ public final class UdInterfaceBuilder {
   }
 
   /**
-   * Sets the timer's tick, which should exceed a round trip. After one tick of silence a sender
+   * Sets the timer's tick, which should exceed a round trip. After one tick without progress a sender
    * asks for an ack, and after three it resends. The default is 10 ms.
    */
   public UdInterfaceBuilder tickNs(long tickNs) {

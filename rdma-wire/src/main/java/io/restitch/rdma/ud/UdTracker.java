@@ -101,7 +101,7 @@ public final class UdTracker implements PacketHandler {
     } else if (neth.kind() == Neth.Kind.CONTROL && !takeControl(streams, flow, packet)) {
       counters.malformed++;
     } else if (neth.destId() != Neth.NULL_ID) {
-      takeNumbered(streams, streams.forward(flow, packet.deth().srcQp(), neth.destId()), packet);
+      takeNumbered(streams, flow, packet);
     } else if (neth.kind() == Neth.Kind.CONTROL) {
       counters.requests++;
     } else {
@@ -125,13 +125,14 @@ public final class UdTracker implements PacketHandler {
     if (control.isRequest()) {
       streams.onRequest(flow, packet.deth().srcQp(), control);
     } else {
-      streams.onReply(flow, packet.deth().srcQp(), neth.destId(), control);
+      streams.onReply(flow, packet.deth().srcQp(), neth.destId(), control, packet.timeNs());
     }
     return true;
   }
 
-  private void takeNumbered(Streams streams, Streams.Entry entry, Packet packet) {
-    Outcome outcome = streams.offer(entry, neth.psn(), packet);
+  private void takeNumbered(Streams streams, Flow flow, Packet packet) {
+    Streams.Entry entry = streams.forward(flow, packet.deth().srcQp(), neth.destId());
+    Outcome outcome = streams.offer(flow, entry, neth.psn(), packet);
     if (outcome == Outcome.LATE) {
       counters.late++;
     } else if (outcome != Outcome.DELIVERED) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.restitch.rdma.link.Link;
 import io.restitch.rdma.ud.UdEndpoint.Result;
 import io.restitch.rdma.ud.UdEndpoint.State;
+import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
 class ConnectTest {
@@ -94,6 +95,43 @@ class ConnectTest {
     rig.receive(creq(PEER_ID, 0), message(oldId, 2, 1, 0));
     assertThat(rig.closed).containsExactly("PEER_RESTARTED 0");
     assertThat(rig.drops).containsExactly(UdDrop.DUPLICATE, UdDrop.UNKNOWN_ENDPOINT);
+  }
+
+  @Test
+  void aLateRequestOfAHalfOpenConnectionDoesNotEndItsSuccessor() {
+    rig.receive(creq(PEER_ID, 0), creq(6, 0));
+    rig.receive(creq(PEER_ID, 0), message(rig.accepted.getLast().id(), 2, 1, 0));
+
+    assertThat(rig.drops).containsExactly(UdDrop.DUPLICATE);
+    assertThat(rig.delivered).containsExactly(2);
+  }
+
+  @Test
+  void aConnectThatTheLinkFailsLeavesNoEndpoint() {
+    rig.link.close();
+
+    assertThatIllegalStateException().isThrownBy(() -> rig.ud.connect(rig.peer.address()));
+    assertThat(rig.ud).hasToString("endpoints=0 kept=0");
+  }
+
+  @Test
+  void aCloseHandlerMayConnectWhileAConnectEvicts() {
+    var nested = new ArrayList<UdEndpoint>();
+    Rig[] rigs = {rig};
+    UdInterface.CloseHandler reconnect =
+        (_, _, _) -> {
+          if (nested.isEmpty()) {
+            nested.add(rigs[0].ud.connect(rigs[0].peer.address()));
+          }
+        };
+    var small = new Rig(settings -> settings.maxEndpoints(2).onClose(reconnect));
+    rigs[0] = small;
+    small.receive(creq(5, 8), creq(6, 9));
+    small.ud.connect(small.peer.address());
+
+    assertThat(small.at(0))
+        .map(line -> line.substring(line.indexOf("cid")))
+        .containsExactly("cid 0 path 0", "cid 1 path 0");
   }
 
   @Test

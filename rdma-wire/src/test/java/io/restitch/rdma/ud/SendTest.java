@@ -9,7 +9,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.restitch.rdma.link.MemoryNetwork;
 import io.restitch.rdma.ud.UdEndpoint.Result;
+import io.restitch.rdma.ud.UdEndpoint.State;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SendTest {
@@ -102,6 +107,52 @@ class SendTest {
   }
 
   @Test
+  void aSteadyTrickleOfSendsDoesNotPutAResendOff() {
+    UdEndpoint endpoint = rig.warmed(1000);
+    for (int ms = 0; ms <= 30; ms += 5) {
+      assertThat(endpoint.resent()).isZero();
+      rig.send(endpoint, LONG);
+      rig.inject(rig.peer, ack(endpoint.id(), 1, 999, Neth.NACK));
+      rig.at(ms);
+    }
+
+    assertThat(endpoint.resent()).isEqualTo(7);
+  }
+
+  @Test
+  void aLatePollAsksForAnAckBeforeItResendsOrShrinksTheWindow() {
+    UdEndpoint endpoint = rig.warmed(20);
+    rig.send(endpoint, 1);
+    rig.at(0);
+
+    assertThat(rig.at(500)).containsExactly("dst 5 psn 21 apsn 0 r- ACK");
+    assertThat(endpoint.congestionWindow()).isEqualTo(20);
+  }
+
+  @Test
+  void eachOfManyEndpointsTimesOutAtItsOwnTime() {
+    var rig = new Rig(settings -> settings.peerTimeoutNs(300 * Rig.MS));
+    var endpoints = new ArrayList<>(Stream.generate(rig::connected).limit(1000).toList());
+    Collections.shuffle(endpoints, new Random(1));
+    for (int ms = 0; ms < 900; ms++) {
+      rig.send(endpoints.get(ms), 1);
+      if (ms % 3 == 0) {
+        endpoints.get(ms / 3 * 2).close();
+      }
+      rig.at(ms);
+      if (ms >= 300) {
+        assertThat(endpoints.get(ms - 300).state()).isEqualTo(State.CLOSED);
+      }
+      if (ms >= 300 && ms % 2 == 0) {
+        assertThat(endpoints.get(ms - 299).state()).isEqualTo(State.CONNECTED);
+      }
+    }
+    rig.ud.close();
+
+    assertThat(rig.closed).hasSize(1000);
+  }
+
+  @Test
   void aPauseBeforeASendIsNoTimeout() {
     UdEndpoint endpoint = rig.warmed(3);
     rig.send(endpoint, 1);
@@ -160,6 +211,16 @@ class SendTest {
     assertThat(endpoint.flush()).isEqualTo(Result.CLOSED);
     assertThat(rig.ud.keptPackets()).isZero();
     assertThatIllegalStateException().isThrownBy(() -> rig.at(0));
+  }
+
+  @Test
+  void aCloseHandlerThatThrowsLeavesNoEndpointOpen() {
+    var rig = new Rig(settings -> settings.onClose((ended, _, _) -> ended.connectTo(ended.peer(), 1)));
+    rig.send(rig.connected(), 1);
+    rig.send(rig.connected(), 1);
+
+    assertThatIllegalStateException().isThrownBy(rig.ud::close);
+    assertThat(rig.ud).hasToString("endpoints=0 kept=0");
   }
 
   @Test

@@ -74,6 +74,51 @@ class UdTrackerTest {
   }
 
   @Test
+  void aConnectionThatWasUnderWayAtTheStartMayBeReplaced() {
+    tap.out(message(2, 5)).back(message(1, 5)).out(creq(1, 7)).back(crep(1, 2, 1));
+    IntStream.rangeClosed(2, 5).forEach(psn -> tap.out(message(2, psn)).back(message(1, psn)));
+
+    assertThat(tap.psns).containsExactly(5, 5, 2, 2, 3, 3, 4, 4, 5, 5);
+    assertThat(tap.events).containsExactly("1 restart", "2 restart");
+  }
+
+  @Test
+  void aHandshakeThatIsRepeatedAtTheStartIsNoRestart() {
+    tap.back(message(1, 2)).out(creq(1, 0)).back(crep(1, 2, 1)).back(message(1, 2));
+
+    assertThat(tap.psns).containsExactly(2);
+    assertThat(tap.events).isEmpty();
+  }
+
+  @Test
+  void theRequestersDirectionAloneShowsThatAnIdIsReused() {
+    for (int connSn = 0; connSn < 3; connSn++) {
+      tap.out(creq(1, connSn));
+      IntStream.rangeClosed(2, 6).forEach(psn -> tap.out(message(2, psn)));
+      tap.out(creq(1, connSn)).out(message(2, 2)).out(message(2, 6));
+    }
+
+    assertThat(tap.psns).hasSize(15);
+    assertThat(tap.events).containsExactly("2 restart", "2 restart");
+  }
+
+  @Test
+  void aLateFirstMessageAfterAnotherConnectionsHandshakeIsARepeat() {
+    IntStream.rangeClosed(2, 6).forEach(psn -> tap.out(message(2, psn)));
+    tap.out(creq(8, 1)).back(crep(8, 9, 1)).out(message(2, 2));
+
+    assertThat(tap.psns).hasSize(5);
+  }
+
+  @Test
+  void aConnectionsFirstMessageIsMissedLikeAnyOther() {
+    tap.out(creq(1, 0)).back(crep(1, 2, 1)).out(message(2, 3)).back(message(1, 3));
+    tap.tracker.finish();
+
+    assertThat(tap.events).containsExactlyInAnyOrder("1 CLOSED [2]", "2 CLOSED [2]");
+  }
+
+  @Test
   void aFloodOfStreamsLeavesABusyOneItsHistory() {
     tap.out(message(1, 1)).out(message(1, 3));
     for (int i = 0; i < 50_000; i++) {
