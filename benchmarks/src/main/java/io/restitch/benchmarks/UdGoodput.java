@@ -21,15 +21,15 @@ import java.util.concurrent.TimeUnit;
  * <p>The link carries 25 Gb/s each way with 5 us of latency and loses nothing. It delays 5% of
  * packets, acks included, by one to eight times what a data packet takes to send. The two runs
  * differ only in whether the receiver holds early packets or drops them as UCX does; the sender
- * follows UCX's rules in both. Dropping pays three ticks for each reordering, so the ratio depends
- * on the tick.
+ * follows UCX's rules in both. A NACK starts no resend, so dropping pays three ticks for each
+ * reordering: 30 ms at UCX's default. The ratio at the tuned tick is the fair one to quote.
  */
 public final class UdGoodput {
   /** UCX's default tick. */
   public static final long UCX_TICK_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  /** A tick tuned to this link: two round trips. */
-  public static final long TUNED_TICK_NS = TimeUnit.MICROSECONDS.toNanos(20);
+  /** The tick at which dropping does best on this link: three just outlast a round trip. */
+  public static final long TUNED_TICK_NS = TimeUnit.MICROSECONDS.toNanos(4);
 
   private static final int MESSAGES = 200_000;
   private static final int MESSAGE_BYTES = 1024;
@@ -50,20 +50,15 @@ public final class UdGoodput {
 
   private UdGoodput() {}
 
-  /** Prints both modes at both ticks. */
+  /** Prints both modes over a range of ticks, which shows the best one for dropping. */
   public static void main(String[] args) {
-    for (long tickNs : new long[] {UCX_TICK_NS, TUNED_TICK_NS}) {
-      double holding = nsPerMessage(true, tickNs);
-      double dropping = nsPerMessage(false, tickNs);
+    for (long tickUs : new long[] {2, 3, 4, 5, 7, 10, 20, 100, 10_000}) {
+      double holding = nsPerMessage(true, tickUs * 1000);
+      double dropping = nsPerMessage(false, tickUs * 1000);
       System.out.printf(
           "tick %d us: holding %.0f ns a message, dropping %.0f, ratio %.1f%n",
-          tickNs / 1000, holding, dropping, dropping / holding);
+          tickUs, holding, dropping, dropping / holding);
     }
-  }
-
-  /** Returns the simulated nanoseconds a message takes with the default tick. */
-  public static double nsPerMessage(boolean holding) {
-    return nsPerMessage(holding, UCX_TICK_NS);
   }
 
   /** Returns the simulated nanoseconds a message takes, and throws if any comes out wrong. */
