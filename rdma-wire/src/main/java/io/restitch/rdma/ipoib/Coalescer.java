@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * {@link TcpSegmenter}.
  *
  * <p>Nothing is dropped: every frame offered reaches the handler once, alone or within a {@link
- * Unit}, and the segments of a connection keep their order. What is held is copied, so the caller
+ * Unit}, and the segments of a connection keep their order. As in Linux, a frame that is no whole
+ * TCP segment, such as an IP fragment, has no connection and passes at once. What is held is copied, so the caller
  * may reuse its buffer at once. Call {@link #flush()} after each batch of frames, or {@link #poll}
  * as time passes. An instance belongs to one thread and makes no garbage once warm.
  */
@@ -112,7 +113,7 @@ public final class Coalescer implements AutoCloseable {
   }
 
   /** Returns when {@link #poll} next has work, or {@link Deadlines#NEVER}. */
-  public long nextDeadlineNs() {
+  public long deadlineNs() {
     return oldest == null ? Deadlines.NEVER : oldest.deadlineNs;
   }
 
@@ -236,7 +237,7 @@ public final class Coalescer implements AutoCloseable {
     }
   }
 
-  /** The limits of a {@link Coalescer}, which holds at most their product in bytes. */
+  /** The limits of a {@link Coalescer}, which holds {@code maxUnitBytes} for each flow. */
   public static final class Builder {
     private final Framing framing;
     private final Handler handler;

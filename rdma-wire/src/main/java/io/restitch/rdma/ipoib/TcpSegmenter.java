@@ -14,6 +14,7 @@ import static io.restitch.rdma.ipoib.TcpHeaders.SEQUENCE;
 import static io.restitch.rdma.ipoib.TcpHeaders.TCP_CHECKSUM;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.restitch.reassembly.BufferChain;
 import io.restitch.reassembly.Position;
 import io.restitch.reassembly.Segmenter;
 import io.restitch.sequencing.SerialSpace;
@@ -25,8 +26,9 @@ import org.agrona.BitUtil;
  * Cuts a {@link LargeSend} into finished TCP segments, as an adapter or Linux's GSO would: a
  * reusable cursor that writes each one wherever the caller likes.
  *
- * <p>The frame must stay valid until the last segment is written. An instance belongs to one thread
- * and makes no garbage.
+ * <p>The frame, and the caller's chain if it came in one, must stay as they are until the last
+ * segment is written; the {@code LargeSend} is free for another frame at once. An instance belongs
+ * to one thread and makes no garbage.
  *
  * {@snippet :
  * segmenter.wrap(send);
@@ -78,7 +80,7 @@ public final class TcpSegmenter {
     if (!ipoib && send.framing() == Framing.IPOIB) {
       throw new IllegalArgumentException("an IPoIB frame has no addresses for an Ethernet header");
     }
-    payload.wrap(send.frame(), send.payloadOffset(), send.payloadLength(), send.mss());
+    wrapPayload(send);
     ipAt = ipoib ? IpoibHeader.LENGTH : headers.ipAt;
     tcpAt = ipAt + headers.tcpAt - headers.ipAt;
     headerLength = ipAt + headers.payloadAt - headers.ipAt;
@@ -123,11 +125,25 @@ public final class TcpSegmenter {
   /** Writes the segment, to memory apart from the frame's, and returns its {@link #length()}. */
   public int writeTo(MemorySegment target, long offset) {
     int payloadLength = payload.length();
-    payload.copyTo(segmentView, headerLength);
+    // The fields go first: the last copy's wide loads would stall on narrow stores just before it.
     finishIp(emptyIpLength + payloadLength);
-    finishTcp(tcpSum + payloadLength + Checksum.sum(segment, headerLength, payloadLength));
+    long sum = tcpSum + payloadLength + finishTcp();
+    payload.copyTo(segmentView, headerLength);
+    sum += Checksum.sum(segment, headerLength, payloadLength);
+    put16(segment, tcpAt + TCP_CHECKSUM, Checksum.finish(sum));
     MemorySegment.copy(segment, 0, target, JAVA_BYTE, offset, headerLength + payloadLength);
     return headerLength + payloadLength;
+  }
+
+  private void wrapPayload(LargeSend send) {
+    BufferChain frame = send.frame();
+    if (frame.pieceCount() == 1) {
+      // The chain may be the view's own, which its next frame overwrites.
+      long offset = frame.offset(0) + send.payloadOffset();
+      payload.wrap(frame.buffer(0), offset, send.payloadLength(), send.mss());
+    } else {
+      payload.wrap(frame, send.payloadOffset(), send.payloadLength(), send.mss());
+    }
   }
 
   /** Sums the fields that all segments share, with zeros in the others. */
@@ -162,15 +178,13 @@ public final class TcpSegmenter {
     }
   }
 
-  private void finishTcp(long sum) {
+  /** Writes the sequence number and the flags, and returns their sum. */
+  private long finishTcp() {
     Position position = payload.position();
     int own = flags & ~((position.starts() ? 0 : CWR) | (position.ends() ? 0 : FIN | PSH));
     int sequence = SerialSpace.BITS_32.add(firstSequence, payload.messageOffset());
     put32(segment, tcpAt + SEQUENCE, sequence);
     put16(segment, tcpAt + FLAGS, own);
-    put16(
-        segment,
-        tcpAt + TCP_CHECKSUM,
-        Checksum.finish(sum + Integer.toUnsignedLong(sequence) + own));
+    return Integer.toUnsignedLong(sequence) + own;
   }
 }

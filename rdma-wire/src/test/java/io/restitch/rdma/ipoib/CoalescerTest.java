@@ -174,11 +174,11 @@ class CoalescerTest {
   void aUnitExpiresAMillisecondAfterItsFirstSegment() {
     coalescer.poll(5000);
     offer(tcp.next(100)); // At time 0, which is in the past.
-    assertThat(coalescer.nextDeadlineNs()).isEqualTo(1_005_000);
+    assertThat(coalescer.deadlineNs()).isEqualTo(1_005_000);
     assertThat(coalescer.poll(1_004_999)).isZero();
     offer(tcp.next(100));
     assertThat(coalescer.poll(1_005_000)).isOne();
-    assertThat(coalescer.nextDeadlineNs()).isEqualTo(Deadlines.NEVER);
+    assertThat(coalescer.deadlineNs()).isEqualTo(Deadlines.NEVER);
     assertUnits("EXPIRED 2");
   }
 

@@ -135,6 +135,18 @@ class TcpSegmenterTest {
   }
 
   @Test
+  void aSegmenterKeepsItsFrameWhenTheViewMovesOn() {
+    byte[] first = new Tcp().frame(30);
+    Tcp.wrap(send, first, 100);
+    var segmenter = new TcpSegmenter(Framing.ETHERNET).wrap(send);
+    Tcp.wrap(send, new Tcp().frame(90), 100);
+    byte[] written = new byte[first.length];
+    segmenter.moveTo(0).writeTo(MemorySegment.ofArray(written), 0);
+
+    assertThat(written).isEqualTo(first);
+  }
+
+  @Test
   void cuttingAndCoalescingMakeNoGarbage() {
     var frame = MemorySegment.ofArray(new Tcp().frame(60_000));
     var slot = Arena.ofAuto().allocate(2048);
