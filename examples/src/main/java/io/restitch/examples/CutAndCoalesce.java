@@ -9,6 +9,7 @@ import io.restitch.rdma.ipoib.TcpSegmenter;
 import io.restitch.rdma.ipoib.Verdict;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
@@ -18,8 +19,8 @@ public final class CutAndCoalesce {
 
   /** Takes a capture and an MSS. */
   public static void main(String[] args) throws IOException {
-    if (args.length != 2) {
-      System.err.println("usage: CutAndCoalesce FILE MSS");
+    if (args.length != 2 || !Files.isReadable(Path.of(args[0])) || !args[1].matches("\\d{1,9}")) {
+      System.err.println("usage: CutAndCoalesce FILE MSS, where FILE is a capture on Ethernet");
       System.exit(2);
     }
     run(Path.of(args[0]), Integer.parseInt(args[1]), System.out::println);

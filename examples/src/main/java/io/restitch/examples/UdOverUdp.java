@@ -31,6 +31,10 @@ public final class UdOverUdp {
 
   /** Runs one of the two processes. */
   public static void main(String[] args) throws IOException {
+    if (!String.join(" ", args).matches("(\\d{1,18}( \\d{1,5})?)?")) {
+      System.err.println("usage: UdOverUdp [COUNT]");
+      System.exit(2);
+    }
     long count = args.length > 0 ? Long.parseLong(args[0]) : 1_000_000;
     if (args.length > 1) {
       send(count, Integer.parseInt(args[1]));
@@ -88,8 +92,8 @@ public final class UdOverUdp {
     return UdInterface.builder(link).tickNs(TimeUnit.MICROSECONDS.toNanos(20));
   }
 
-  @SuppressWarnings(
-      "ThreadPriorityCheck") // A sleep outlasts the tick, and a spin starves the peer.
+  // A sleep outlasts the tick, and a spin starves the peer.
+  @SuppressWarnings("ThreadPriorityCheck")
   private static void poll(UdInterface ud) {
     if (ud.poll(System.nanoTime()) == 0) {
       Thread.yield();

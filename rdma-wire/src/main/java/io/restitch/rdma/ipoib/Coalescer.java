@@ -22,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Nothing is dropped: every frame offered reaches the handler once, alone or within a {@link
  * Unit}, and the segments of a connection keep their order. As in Linux, a frame that is no whole
- * TCP segment, such as an IP fragment, has no connection and passes at once. What is held is copied, so the caller
- * may reuse its buffer at once. Call {@link #flush()} after each batch of frames, or {@link #poll}
- * as time passes. An instance belongs to one thread and makes no garbage once warm.
+ * TCP segment, such as an IP fragment, has no connection and passes at once. What is held is
+ * copied, so the caller may reuse its buffer at once. Call {@link #flush()} after each batch of
+ * frames, or {@link #poll} as time passes. An instance belongs to one thread and makes no garbage
+ * once warm.
  */
 @SuppressWarnings("EnumOrdinal") // Counters are an array by constant, which boxes nothing.
 public final class Coalescer implements AutoCloseable {

@@ -4,7 +4,8 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * A frame that a {@link Coalescer} delivers: several segments as one, with its lengths and
- * checksums finished, or a single frame as it came but perhaps for its link padding. It is valid only until its handler returns.
+ * checksums finished, or a single frame as it came but perhaps for its link padding. It is valid
+ * only until its handler returns.
  */
 public final class Unit {
   private MemorySegment buffer = MemorySegment.NULL;

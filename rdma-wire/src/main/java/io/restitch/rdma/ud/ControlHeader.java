@@ -137,4 +137,10 @@ public final class ControlHeader {
   public String toString() {
     return buffer.byteSize() == 0 ? "no header" : appendTo(new StringBuilder()).toString();
   }
+
+  /** Tells whether the type goes with the packet's destination, and the sender's id can be one. */
+  boolean fits(Neth neth) {
+    return isRequest() == (neth.destId() == Neth.NULL_ID)
+        && Integer.compareUnsigned(epId(), Neth.NULL_ID) < 0;
+  }
 }

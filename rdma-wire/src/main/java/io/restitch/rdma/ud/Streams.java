@@ -127,7 +127,7 @@ final class Streams {
   }
 
   void onReply(Flow flow, int sourceQp, int destId, ControlHeader crep, long nowNs) {
-    int epId = crep.epId() & Neth.NULL_ID;
+    int epId = crep.epId();
     Entry forward = forward(flow, sourceQp, destId);
     learn(forward, UNKNOWN, UNKNOWN, sender(crep.pid(), epId));
     long requester = forward.receiverPid == UNKNOWN ? UNKNOWN : sender(forward.receiverPid, destId);
@@ -137,7 +137,7 @@ final class Streams {
       // The CREQ had the first PSN, so the loss of the message after it shows as a gap.
       table.skip(backward.index, Neth.FIRST_PSN, 1, nowNs);
     }
-    Entry requests = find(flow.reversePathId(), flow.destQp(), sourceQp, Neth.NULL_ID);
+    Entry requests = findBackward(flow, sourceQp, Neth.NULL_ID);
     if (requests != null) {
       requests.lastPacket = 0;
     }
@@ -149,7 +149,7 @@ final class Streams {
 
   /** Returns the stream that goes back to the endpoint {@code epId} of a packet's sender. */
   private Entry backward(Flow flow, int sourceQp, int epId) {
-    Entry entry = find(flow.reversePathId(), flow.destQp(), sourceQp, epId);
+    Entry entry = findBackward(flow, sourceQp, epId);
     return entry != null
         ? entry
         : add(new UdStream(flow.destination(), flow.destQp(), flow.source(), sourceQp, epId));
@@ -185,6 +185,10 @@ final class Streams {
 
   private static boolean differ(long known, long told) {
     return known != UNKNOWN && told != UNKNOWN && known != told;
+  }
+
+  private @Nullable Entry findBackward(Flow flow, int sourceQp, int epId) {
+    return find(flow.reversePathId(), flow.destQp(), sourceQp, epId);
   }
 
   private @Nullable Entry find(long pathId, int sourceQp, int destQp, int destId) {

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The caller drives: nothing is received, acknowledged or resent outside {@link #poll}. A packet
  * in order is delivered from the link's buffer without a copy, and nothing is allocated for data
- * once warm. Idle endpoints cost a poll nothing. An instance and its endpoints belong to one thread.
+ * once warm. Idle endpoints cost a poll nothing. An instance and its endpoints belong to one
+ * thread.
  *
  * <p>A handler may call anything but {@code poll}. If it throws, the exception leaves {@code poll},
  * its message counts as delivered, and the next poll carries on.
@@ -104,7 +105,8 @@ public final class UdInterface implements AutoCloseable {
    * Lets every peer's PUTs write to {@code memory}, at the addresses from {@code rva} on. Those are
    * names of the caller's choice, and need not be where the memory is.
    *
-   * @throws IllegalArgumentException if it is read-only, empty or another thread's, or overlaps another region
+   * @throws IllegalArgumentException if it is read-only, empty or another thread's, or overlaps
+   *     another region
    */
   public void expose(long rva, MemorySegment memory) {
     shared.exposed.add(rva, memory);
@@ -207,9 +209,7 @@ public final class UdInterface implements AutoCloseable {
     }
     Neth.Kind kind = neth.kind();
     if (kind == Neth.Kind.CONTROL) {
-      if (!control.wrap(buffer, offset + Neth.LENGTH, bodyLength)
-          || control.isRequest() != (neth.destId() == Neth.NULL_ID)
-          || Integer.compareUnsigned(control.epId(), Neth.NULL_ID) >= 0) {
+      if (!control.wrap(buffer, offset + Neth.LENGTH, bodyLength) || !control.fits(neth)) {
         return UdDrop.WRONG_CONTROL;
       }
       if (control.isRequest()) {

@@ -99,8 +99,8 @@ public final class UdInterfaceBuilder {
   }
 
   /**
-   * Sets the timer's tick, which should exceed a round trip. After one tick without progress a sender
-   * asks for an ack, and after three it resends. The default is 10 ms.
+   * Sets the timer's tick, which should exceed a round trip. After one tick without progress a
+   * sender asks for an ack, and after three it resends. The default is 10 ms.
    */
   public UdInterfaceBuilder tickNs(long tickNs) {
     this.tickNs = Arguments.within("tickNs", tickNs, 1, Long.MAX_VALUE);

@@ -119,7 +119,7 @@ public final class UdTracker implements PacketHandler {
     if (!control.wrap(packet.buffer(), offset, length)) {
       return control2015.wrap(packet.buffer(), offset, length);
     }
-    if (control.isRequest() != (neth.destId() == Neth.NULL_ID)) {
+    if (!control.fits(neth)) {
       return false;
     }
     if (control.isRequest()) {

@@ -57,6 +57,28 @@ class ExchangeTest {
     assertThat(pair.a.ud.keptPackets() + pair.b.ud.keptPackets()).isZero();
   }
 
+  @Test
+  void peersThatUseUpTheHoldingMemoryStopNoOtherConnection() {
+    var pair = new Pair(network(3, 0.1).build(), 1024);
+    Link hoarder = pair.network.attach();
+    while (pair.b.ud.dropped(UdDrop.HOLD_LIMIT) == 0) {
+      UdEndpoint victim = pair.b.ud.createEndpoint();
+      victim.connectTo(hoarder.address(), 1);
+      for (int psn = 2; psn <= 1024; psn++) {
+        hoarder.send(
+            pair.b.link.address(), Packets.segment(Packets.message(victim.id(), psn, 0, 0)), 0, 9);
+        pair.b.ud.poll(0);
+        hoarder.poll((_, _, _, _) -> {}, 64);
+      }
+    }
+    assertThat(pair.b.ud.keptPackets()).isEqualTo((16 << 20) / 256);
+    hoarder.close();
+    pair.a.connect(pair.b);
+    pair.run(2000, 2000);
+
+    assertThat(pair.b.streams.getFirst().received).isEqualTo(2000);
+  }
+
   @Property(seed = "4", tries = 1000)
   void aPeerThatSendsDamagedPacketsBreaksNothing(@ForAll long seed) throws IOException {
     var random = new Random(seed);

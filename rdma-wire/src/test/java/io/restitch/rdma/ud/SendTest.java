@@ -215,7 +215,8 @@ class SendTest {
 
   @Test
   void aCloseHandlerThatThrowsLeavesNoEndpointOpen() {
-    var rig = new Rig(settings -> settings.onClose((ended, _, _) -> ended.connectTo(ended.peer(), 1)));
+    var rig =
+        new Rig(settings -> settings.onClose((ended, _, _) -> ended.connectTo(ended.peer(), 1)));
     rig.send(rig.connected(), 1);
     rig.send(rig.connected(), 1);
 

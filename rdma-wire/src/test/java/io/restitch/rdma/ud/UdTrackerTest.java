@@ -131,6 +131,19 @@ class UdTrackerTest {
   }
 
   @Test
+  void aFloodOfRequestsWithExtremeFieldsLeavesABusyStreamItsHistory() {
+    int[] extremes = {Integer.MIN_VALUE, Integer.MAX_VALUE, -1};
+    for (int i = 0; i < 30_000; i++) {
+      tap.out(creq(100 + i, extremes[i % 3], extremes[i / 3 % 3]));
+      tap.back(crep(100 + i, extremes[i % 3], i)).out(message(0, i)).out(message(0, i));
+    }
+
+    assertThat(tap.psns).hasSize(30_000);
+    assertThat(tap.tracker.counters().requests()).isEqualTo(30_000);
+    assertThat(tap.tracker.counters().malformed()).isEqualTo(30_000);
+  }
+
+  @Test
   void aCutMessageKeepsItsWireLength() {
     var seen = new ArrayList<String>();
     var tracker = UdTracker.create(m -> seen.add(m + " has " + m.length() + " " + m.isCut()));
