@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { DEPTH = 1024, BATCH = 16, ROUNDS = 10 };
+enum { DEPTH = 1024, BATCH = 16, WARM_UPS = 30, ROUNDS = 10 };
 #define CHECK(ok) if (!(ok)) { perror(#ok); exit(1); }
 
 static int port, gid_index;
@@ -76,7 +76,7 @@ static void write_batched(void) { write_in_batches(BATCH); }
 
 static void measure(const char *name, void (*work)(void)) {
   double least = 1e18;
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = -WARM_UPS; round < ROUNDS; round++) {
     struct timespec start, end;
     open_queue_pair();
     clock_gettime(CLOCK_MONOTONIC, &start);
@@ -84,7 +84,7 @@ static void measure(const char *name, void (*work)(void)) {
     clock_gettime(CLOCK_MONOTONIC, &end);
     CHECK(!ibv_destroy_qp(qp));
     double ns = (end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec);
-    if (ns < least) least = ns;
+    if (round >= 0 && ns < least) least = ns;
   }
   printf("%s: %.1f\n", name, least / DEPTH);
 }

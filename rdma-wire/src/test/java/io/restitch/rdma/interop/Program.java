@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -82,7 +81,11 @@ public final class Program implements AutoCloseable {
   /** Waits until a whole line of the output contains a match, and returns the first. */
   public MatchResult awaitLine(String regex) {
     Pattern pattern = Pattern.compile("(?:" + regex + ")(?=.*\n)", Pattern.MULTILINE);
-    await("a line with " + regex, () -> !isAlive() || pattern.matcher(output()).find());
+    try {
+      Testbed.await("a line with " + regex, () -> !isAlive() || pattern.matcher(output()).find());
+    } catch (AssertionError e) {
+      throw new AssertionError(command + " printed:\n" + output(), e);
+    }
     return pattern
         .matcher(output())
         .results()
@@ -92,7 +95,10 @@ public final class Program implements AutoCloseable {
 
   /** Waits for the program to end with status 0, and returns its output. */
   public String awaitSuccess() {
-    await("the end", () -> !isAlive());
+    // Polling would take the processor from a program that is being timed.
+    assertThat(process.onExit())
+        .as(() -> command + " printed:\n" + output())
+        .succeedsWithin(Testbed.PATIENCE);
     assertThat(process.exitValue()).as("%s, which printed:%n%s", command, output()).isZero();
     return output();
   }
@@ -104,14 +110,6 @@ public final class Program implements AutoCloseable {
       Files.deleteIfExists(log);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  private void await(String what, BooleanSupplier done) {
-    try {
-      Testbed.await(what, done);
-    } catch (AssertionError e) {
-      throw new AssertionError(command + " printed:\n" + output(), e);
     }
   }
 }

@@ -49,11 +49,16 @@ public final class Cost {
       try (QueuePair queuePair =
           domain.queuePair(QueuePair.Type.RC, completions).depth(DEPTH, DEPTH).build()) {
         queuePair.connect(Peer.at(queuePair.address()).ackTimeout(17, 7));
-        Runnable run = () -> work.accept(queuePair);
-        long startNs = System.nanoTime();
-        long bytes = Allocation.once(run);
+        long[] tookNs = new long[1];
+        long bytes =
+            Allocation.once(
+                () -> {
+                  long startNs = System.nanoTime();
+                  work.accept(queuePair);
+                  tookNs[0] = System.nanoTime() - startNs;
+                });
         if (round >= 0) {
-          leastNs = Math.min(leastNs, System.nanoTime() - startNs);
+          leastNs = Math.min(leastNs, tookNs[0]);
           garbage = Math.min(garbage, bytes);
         }
       }
