@@ -20,6 +20,7 @@ final class Ownership {
   /** After this many calls with chunks, those from before the capture are taken to be over. */
   private static final int WARM_UP_CALLS = 16;
 
+  /** After this many, a caller that uses its memory again is expected to have shown it. */
   private static final int CALLS_TO_SHOW_REUSE = 8;
 
   /** How many unanswered calls are compared with a new one. Any beyond them count as its rivals. */
@@ -61,6 +62,7 @@ final class Ownership {
     if (isCertain(message, layout, found) || namesItsXid(message, layout)) {
       return true;
     }
+    // The third rule, once no call from before the capture is likely to be about.
     boolean wouldShowReuse =
         message.replier() != null
             && !reusesMemory(message)

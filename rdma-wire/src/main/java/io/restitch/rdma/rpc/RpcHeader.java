@@ -5,14 +5,16 @@ import static io.restitch.rdma.rpc.Segments.SEGMENT_BYTES;
 
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
 
 /**
  * The transport header that starts every SEND of RPC-over-RDMA version 1, as a reusable view.
  *
- * <p>{@link #wrap} walks the chunk lists once and checks each count against the bytes present.
- * Nothing is allocated, whatever the counts are. An instance belongs to one thread.
+ * <p>{@link #wrap} decodes the chunk lists in one pass, and checks each count against the bytes
+ * present before it makes room for them. Nothing is allocated once a header as long has been seen.
+ * An instance belongs to one thread.
  *
  * <pre>
  *  0 xid | 4 vers | 8 credit | 12 proc
@@ -33,6 +35,9 @@ public final class RpcHeader {
 
   /** The error that the call's header was bad, or its chunks too small for the result. */
   public static final int ERR_CHUNK = 2;
+
+  /** The longest header that is read: four times the largest SEND that RFC 8797 can agree on. */
+  public static final int MAX_LENGTH = 1 << 20;
 
   static final int FIXED_LENGTH = 16;
 
@@ -61,7 +66,9 @@ public final class RpcHeader {
     /** The proc is unknown, or the error of an ERROR is. */
     BAD_PROC,
     /** A list word is not 0 or 1, a position is not a multiple of 4, or a NOMSG has no chunk. */
-    BAD_LIST
+    BAD_LIST,
+    /** The lists run past {@link #MAX_LENGTH}. */
+    TOO_LONG
   }
 
   /** A list word of 1, in the upper half of a pair of words. */
@@ -69,20 +76,20 @@ public final class RpcHeader {
 
   private static final Proc[] PROCS = Proc.values();
 
-  private final Segments reads = new Segments(READ_ENTRY_BYTES);
-  private final Segments write = new Segments(SEGMENT_BYTES);
-  private final Segments reply = new Segments(SEGMENT_BYTES);
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long offset;
+  private final Segments reads = new Segments(true);
+  private final Segments writes = new Segments(false);
+  private final Segments reply = new Segments(false);
   private long xidAndVersion;
   private long creditsAndProc;
   private int encodedLength;
-  private long writeList;
   private int writeChunks;
   private boolean hasReplyChunk;
 
-  /** The chunk that {@link #write} is on. Chunks vary in length, so the next is found from it. */
-  private int cursorChunk;
+  /** For each write chunk, and for the list's end, how many segments come before it. */
+  private int[] chunkStarts = new int[4];
+
+  /** The words after the fixed fields of an ERROR or an MSGP. */
+  private final int[] body = new int[3];
 
   /** Creates a view of nothing. */
   public RpcHeader() {}
@@ -93,21 +100,14 @@ public final class RpcHeader {
     if (length < FIXED_LENGTH) {
       return Result.TRUNCATED;
     }
-    if (this.buffer != buffer) { // saves the collector's write barrier
-      this.buffer = buffer;
-      reads.use(buffer);
-      write.use(buffer);
-      reply.use(buffer);
-    }
-    this.offset = offset;
     long first = BigEndian.i64(buffer, offset);
     long second = BigEndian.i64(buffer, offset + 8);
     xidAndVersion = first;
     creditsAndProc = second;
     if ((int) first == VERSION && (int) second >>> 1 == 0) { // a MSG or a NOMSG
-      return wrapLists(buffer, offset + FIXED_LENGTH, offset + length);
+      return wrapLists(buffer, offset, FIXED_LENGTH, length);
     }
-    return wrapRare(length);
+    return wrapRare(buffer, offset, length);
   }
 
   /**
@@ -157,15 +157,10 @@ public final class RpcHeader {
     return writeChunks;
   }
 
-  /**
-   * Returns a write chunk, as a view that the next call aims elsewhere. Taking the chunks in order
-   * costs a constant time each.
-   */
+  /** Returns a write chunk, as a view that the next call aims elsewhere. */
   public Segments writeChunk(int chunk) {
-    if (Objects.checkIndex(chunk, writeChunks) != cursorChunk) {
-      seek(chunk);
-    }
-    return write;
+    writes.show(chunkStarts[Objects.checkIndex(chunk, writeChunks)], chunkStarts[chunk + 1]);
+    return writes;
   }
 
   /** Tells whether there is a reply chunk, even one of no segments. */
@@ -184,27 +179,27 @@ public final class RpcHeader {
 
   /** Returns {@link #ERR_VERS} or {@link #ERR_CHUNK} for an ERROR, and otherwise 0. */
   public int error() {
-    return proc() == Proc.ERROR ? bodyWord(0) : 0;
+    return proc() == Proc.ERROR ? body[0] : 0;
   }
 
   /** Returns the lowest version that the responder speaks for an ERR_VERS, and otherwise 0. */
   public int lowestVersion() {
-    return error() == ERR_VERS ? bodyWord(1) : 0;
+    return error() == ERR_VERS ? body[1] : 0;
   }
 
   /** Returns the highest version that the responder speaks for an ERR_VERS, and otherwise 0. */
   public int highestVersion() {
-    return error() == ERR_VERS ? bodyWord(2) : 0;
+    return error() == ERR_VERS ? body[2] : 0;
   }
 
   /** Returns the alignment of an MSGP, and otherwise 0. */
   public int align() {
-    return proc() == Proc.MSGP ? bodyWord(0) : 0;
+    return proc() == Proc.MSGP ? body[0] : 0;
   }
 
   /** Returns the threshold of an MSGP, and otherwise 0. */
   public int threshold() {
-    return proc() == Proc.MSGP ? bodyWord(1) : 0;
+    return proc() == Proc.MSGP ? body[1] : 0;
   }
 
   /** Prints the fields, as in {@code MSG xid=0x0000002a credits=32 write=[0x0000097a:0x1000+4]}. */
@@ -234,80 +229,82 @@ public final class RpcHeader {
     return encodedLength == 0 ? "no header" : appendTo(new StringBuilder()).toString();
   }
 
-  private void seek(int chunk) {
-    long at = chunk < cursorChunk ? writeList : write.end();
-    for (int i = chunk < cursorChunk ? 0 : cursorChunk + 1; i < chunk; i++) {
-      at += 8 + SEGMENT_BYTES * BigEndian.u32(buffer, at + 4);
-    }
-    write.aim(at + 8, BigEndian.i32(buffer, at + 4));
-    cursorChunk = chunk;
-  }
-
   /**
    * Each load takes a list word and the word after it, and each step leaves room for the words that
    * must still come.
    */
-  private Result wrapLists(MemorySegment buffer, long start, long end) {
-    long at = start;
-    int count = 0;
+  private Result wrapLists(MemorySegment buffer, long offset, int start, int length) {
+    long end = offset + Math.min(length, MAX_LENGTH);
+    long at = offset + start;
+    if (end - at < 12) {
+      return Result.TRUNCATED;
+    }
+    int readCount = 0;
     long words;
-    for (; ; at += READ_ENTRY_BYTES, count++) {
+    while (((words = BigEndian.i64(buffer, at)) & ~0xFFFF_FFFCL) == PRESENT) {
+      at += READ_ENTRY_BYTES;
       if (end - at < 12) {
-        return Result.TRUNCATED;
+        return ranOut(length);
       }
-      words = BigEndian.i64(buffer, at);
-      if ((words & ~0xFFFF_FFFCL) != PRESENT) {
-        break;
-      }
+      reads.decode(readCount, buffer, at - SEGMENT_BYTES, at);
+      reads.setPosition(readCount++, (int) words);
     }
-    if (words >>> 32 != 0) {
-      return Result.BAD_LIST;
-    }
-    reads.aim(start + 8, count);
-    return wrapChunks(buffer, at + 4, end, count);
+    reads.show(0, readCount);
+    return words >>> 32 == 0 ? wrapChunks(buffer, offset, at + 4, end, length) : Result.BAD_LIST;
   }
 
-  private Result wrapChunks(MemorySegment buffer, long at, long end, int readCount) {
-    long words = BigEndian.i64(buffer, at);
-    writeList = at;
-    cursorChunk = 0;
-    write.aim(at + 8, (int) words);
+  private Result wrapChunks(MemorySegment buffer, long offset, long at, long end, int length) {
     int chunks = 0;
-    for (; words >>> 32 == 1; chunks++) {
-      at += 8 + SEGMENT_BYTES * (words - PRESENT);
+    int writeCount = 0;
+    long words;
+    while ((words = BigEndian.i64(buffer, at)) >>> 32 == 1) {
+      long segments = at + 8;
+      at = segments + SEGMENT_BYTES * (words - PRESENT);
       if (end - at < 8) {
-        return Result.TRUNCATED;
+        return ranOut(length);
       }
-      words = BigEndian.i64(buffer, at);
+      writeCount = writes.decode(writeCount, buffer, segments, at);
+      if (++chunks == chunkStarts.length) {
+        chunkStarts = Arrays.copyOf(chunkStarts, 2 * chunks);
+      }
+      chunkStarts[chunks] = writeCount;
     }
     // The write list has ended if the first word is 0, and the second begins the reply chunk.
-    if (words >>> 1 != 0 || ((int) creditsAndProc == 1 && (readCount | chunks | words) == 0)) {
+    writeChunks = chunks;
+    hasReplyChunk = words == 1;
+    if (words >>> 1 != 0 || ((int) creditsAndProc == 1 && !hasChunks())) {
       return Result.BAD_LIST;
     }
     at += 8;
-    long segments = 0;
+    int replyCount = 0;
     if (words == 1) {
-      segments = end - at < 4 ? Integer.MAX_VALUE : BigEndian.u32(buffer, at);
-      at += 4;
-      if (SEGMENT_BYTES * segments > end - at) {
-        return Result.TRUNCATED;
+      long segments = at + 4;
+      at = segments > end ? segments : segments + SEGMENT_BYTES * BigEndian.u32(buffer, at);
+      if (at > end) {
+        return ranOut(length);
       }
+      replyCount = reply.decode(0, buffer, segments, at);
     }
-    writeChunks = chunks;
-    hasReplyChunk = words == 1;
-    reply.aim(at, (int) segments);
-    encodedLength = (int) (at + SEGMENT_BYTES * segments - offset);
+    reply.show(0, replyCount);
+    encodedLength = (int) (at - offset);
     return Result.OK;
   }
 
-  private Result wrapRare(int length) {
+  private static Result ranOut(int length) {
+    return length > MAX_LENGTH ? Result.TOO_LONG : Result.TRUNCATED;
+  }
+
+  private Result wrapRare(MemorySegment buffer, long offset, int length) {
+    for (int i = 0; i < Math.min(body.length, (length - FIXED_LENGTH) / 4); i++) {
+      body[i] = BigEndian.i32(buffer, offset + FIXED_LENGTH + 4L * i);
+    }
     int proc = (int) creditsAndProc;
     boolean isError = proc == 4;
     if (isError && length < FIXED_LENGTH + 4) {
       return Result.TRUNCATED;
     }
     // RFC 8166 4.5.1: an ERR_VERS echoes the version that it refuses.
-    boolean refusesVersion = isError && bodyWord(0) == ERR_VERS;
+    boolean refusesVersion = isError && body[0] == ERR_VERS;
     if (version() != VERSION && !refusesVersion) {
       return Result.BAD_VERSION;
     }
@@ -315,17 +312,13 @@ public final class RpcHeader {
       return Result.BAD_PROC;
     }
     if (proc() == Proc.MSGP) {
-      return wrapLists(buffer, offset + FIXED_LENGTH + 8, offset + length);
+      return wrapLists(buffer, offset, FIXED_LENGTH + 8, length);
     }
-    reads.aim(0, 0);
-    reply.aim(0, 0);
+    reads.show(0, 0);
+    reply.show(0, 0);
     writeChunks = 0;
     hasReplyChunk = false;
     encodedLength = FIXED_LENGTH + (refusesVersion ? 12 : isError ? 4 : 0);
     return length < encodedLength ? Result.TRUNCATED : Result.OK;
-  }
-
-  private int bodyWord(int index) {
-    return BigEndian.i32(buffer, offset + FIXED_LENGTH + 4L * index);
   }
 }

@@ -5,6 +5,7 @@ import io.restitch.rdma.transport.Packet;
 import io.restitch.rdma.transport.PacketHandler;
 import io.restitch.rdma.transport.TransportTracker;
 import io.restitch.sequencing.Arguments;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -83,12 +84,12 @@ public final class RpcTracker implements PacketHandler {
     long maxAgeNs = TimeUnit.SECONDS.toNanos(60);
 
     private Builder(RpcHandler handler) {
-      this.handler = handler;
+      this.handler = Objects.requireNonNull(handler, "handler");
     }
 
     /** Sets who places write chunks. The default is {@link Binding#nfs()}. */
     public Builder binding(Binding binding) {
-      this.binding = binding;
+      this.binding = Objects.requireNonNull(binding, "binding");
       return this;
     }
 

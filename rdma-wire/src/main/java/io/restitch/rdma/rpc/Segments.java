@@ -2,12 +2,14 @@ package io.restitch.rdma.rpc;
 
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The segments of a read list, a write chunk or a reply chunk: each names a range of the
- * requester's memory. It is a part of an {@link RpcHeader}, and valid as long as that is.
+ * requester's memory. It is a part of an {@link RpcHeader}, and valid until that is aimed elsewhere.
  */
 public final class Segments {
   /** The bytes of a handle, a length and an offset. */
@@ -16,27 +18,37 @@ public final class Segments {
   /** The bytes of a read list's entry: a list word, a position and a segment. */
   static final int READ_ENTRY_BYTES = 24;
 
-  private final int stride;
-  private MemorySegment buffer = MemorySegment.NULL;
-  private long first;
+  // Each segment's handle and length, then its offset. A write list has all its chunks in here.
+  private long[] fields = new long[8];
+  private int first;
   private int count;
+  private int @Nullable [] positions;
 
-  Segments(int stride) {
-    this.stride = stride;
+  Segments(boolean hasPositions) {
+    positions = hasPositions ? new int[fields.length / 2] : null;
   }
 
-  void use(MemorySegment buffer) {
-    this.buffer = buffer;
+  /** Decodes the segments from {@code at} up to {@code end}, after the first {@code kept}. */
+  int decode(int kept, MemorySegment buffer, long at, long end) {
+    int next = 2 * kept;
+    for (; at != end; at += SEGMENT_BYTES, next += 2) {
+      if (next == fields.length) {
+        grow();
+      }
+      fields[next] = BigEndian.i64(buffer, at);
+      fields[next + 1] = BigEndian.i64(buffer, at + 8);
+    }
+    return next >> 1;
   }
 
-  void aim(long first, int count) {
-    this.first = first;
-    this.count = count;
+  void setPosition(int segment, int position) {
+    positions()[segment] = position;
   }
 
-  /** Returns where a chunk's last segment ends. */
-  long end() {
-    return first + (long) stride * count;
+  /** Shows the decoded segments from {@code start} up to {@code end}. */
+  void show(int start, int end) {
+    first = start;
+    count = end - start;
   }
 
   /** Returns how many segments there are. */
@@ -46,17 +58,17 @@ public final class Segments {
 
   /** Returns a segment's R_Key. */
   public int handle(int segment) {
-    return BigEndian.i32(buffer, at(segment));
+    return (int) (field(segment, 0) >>> 32);
   }
 
   /** Returns a segment's length: what is offered in a call, and what was written in a reply. */
   public long length(int segment) {
-    return BigEndian.u32(buffer, at(segment) + 4);
+    return field(segment, 0) & 0xFFFF_FFFFL;
   }
 
   /** Returns a segment's virtual address. */
   public long offset(int segment) {
-    return BigEndian.i64(buffer, at(segment) + 8);
+    return field(segment, 1);
   }
 
   /**
@@ -64,10 +76,7 @@ public final class Segments {
    * Only a read list has positions: for any other, this throws.
    */
   public long position(int segment) {
-    if (stride != READ_ENTRY_BYTES) {
-      throw new IllegalStateException("only a read list has positions");
-    }
-    return BigEndian.u32(buffer, at(segment) - 4);
+    return Integer.toUnsignedLong(positions()[Objects.checkIndex(segment, count)]);
   }
 
   /** Returns the sum of the lengths. */
@@ -86,7 +95,7 @@ public final class Segments {
       text.append(segment == 0 ? "0x" : ",0x").append(HexFormat.of().toHexDigits(handle(segment)));
       text.append(":0x").append(Long.toHexString(offset(segment)));
       text.append('+').append(length(segment));
-      if (stride == READ_ENTRY_BYTES) {
+      if (positions != null) {
         text.append('@').append(position(segment));
       }
     }
@@ -98,7 +107,20 @@ public final class Segments {
     return appendTo(new StringBuilder()).toString();
   }
 
-  private long at(int segment) {
-    return first + (long) stride * Objects.checkIndex(segment, count);
+  /** The mask changes no index. It spares a caller's short loop the set-up of range checks. */
+  private long field(int segment, int which) {
+    return fields[(2 * (first + Objects.checkIndex(segment, count)) + which) & (fields.length - 1)];
+  }
+
+  private int[] positions() {
+    if (positions == null) {
+      throw new IllegalStateException("only a read list has positions");
+    }
+    return positions;
+  }
+
+  private void grow() {
+    positions = positions == null ? null : Arrays.copyOf(positions, fields.length);
+    fields = Arrays.copyOf(fields, 2 * fields.length);
   }
 }

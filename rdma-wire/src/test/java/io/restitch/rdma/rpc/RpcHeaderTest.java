@@ -76,6 +76,21 @@ class RpcHeaderTest {
   }
 
   @Test
+  void theListsHaveALimit() {
+    var buffer = MemorySegment.ofArray(new byte[RpcHeader.MAX_LENGTH + 100]);
+    for (int chunks : new int[] {(RpcHeader.MAX_LENGTH - 28) / 8, RpcHeader.MAX_LENGTH / 8}) {
+      writer.wrap(buffer, 0).msg(1, 1);
+      for (int i = 0; i < chunks; i++) {
+        writer.writeChunk();
+      }
+      int length = writer.end();
+
+      assertThat(header.wrap(buffer, 0, length))
+          .isEqualTo(length > RpcHeader.MAX_LENGTH ? Result.TOO_LONG : Result.OK);
+    }
+  }
+
+  @Test
   void refusesWhatIsNotAHeader() {
     String empty = " 00000000".repeat(3);
     String msg = "00000001 00000001 00000001 00000000 ";
