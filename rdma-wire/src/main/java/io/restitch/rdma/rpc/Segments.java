@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The segments of a read list, a write chunk or a reply chunk: each names a range of the
- * requester's memory. It is a part of an {@link RpcHeader}, and valid until that is aimed elsewhere.
+ * requester's memory. It is a part of an {@link RpcHeader}, and valid until that is aimed
+ * elsewhere.
  */
 public final class Segments {
   /** The bytes of a handle, a length and an offset. */

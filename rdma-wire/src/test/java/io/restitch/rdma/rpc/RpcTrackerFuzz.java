@@ -61,7 +61,8 @@ public final class RpcTrackerFuzz implements RpcHandler {
       for (int round = 0; round < 2; round++) {
         int xid = 0x4000_0000 + round;
         long address = seed % 4 == 0 ? (long) xid << 32 : 0;
-        var exchange = new Exchange(connection.client, connection.server, xid, 0, address, 2L * seed + round);
+        var exchange =
+            new Exchange(connection.client, connection.server, xid, 0, address, 2L * seed + round);
         while (!exchange.isDone()) {
           for (byte[] packet : exchange.next()) {
             out.write(ByteBuffer.allocate(4).putChar((char) packet.length).array());
