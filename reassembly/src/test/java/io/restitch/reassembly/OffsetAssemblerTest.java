@@ -63,6 +63,18 @@ class OffsetAssemblerTest {
   }
 
   @Example
+  void countsRangesOutsideTheTargetAndOneTooMany() {
+    MemorySegment two = Script.bytes("ab");
+    var assembler = new OffsetAssembler(Overlap.FIRST_WINS, 1).wrap(Script.bytes("......"), 0, 6);
+    assertThat(assembler.place(5, two, 0, 2)).isEqualTo(Result.OUT_OF_RANGE);
+    assertThat(assembler.place(4, two, 0, 2)).isEqualTo(Result.PLACED);
+    assertThat(assembler.place(1, two, 0, 2)).isEqualTo(Result.TOO_MANY_RANGES);
+    assertThat(assembler.place(2, two, 0, 2)).isEqualTo(Result.PLACED);
+    assertThat(assembler.refusals()).isEqualTo(2);
+    assertThat(assembler).hasToString("length=6 missing=[0..1]");
+  }
+
+  @Example
   void printsWhatIsMissingAndStartsAgain() {
     MemorySegment target = Script.bytes("........");
     var assembler = new OffsetAssembler(Overlap.FIRST_WINS).wrap(target, 2, 6);
