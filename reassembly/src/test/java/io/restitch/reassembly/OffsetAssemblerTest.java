@@ -26,9 +26,11 @@ class OffsetAssemblerTest {
 
   @Provide
   Arbitrary<List<Range>> ranges() {
-    var numbers = Arbitraries.integers();
+    // Bounds set on one shared arbitrary would overwrite each other.
     return Combinators.combine(
-            numbers.between(-1, LENGTH), numbers.between(0, 8), numbers.between(0, 5))
+            Arbitraries.integers().between(-1, LENGTH),
+            Arbitraries.integers().between(0, 8),
+            Arbitraries.integers().between(0, 5))
         .as(Range::new)
         .list()
         .ofMaxSize(60);
