@@ -133,7 +133,12 @@ class MessagesTest {
   @Test
   void everyRpcThatACutHeaderHidesIsOwnedUpTo() throws IOException {
     int all = messages(Edits.bytes("nfs3"), "--kind", "rpc").size();
-    Run cut = Run.withInput(Edits.snapped("nfs3", 128), "messages", "--kind", "rpc", "-");
+    assertThat(messages(Edits.snapped("nfs3", 128), "--kind", "rpc")).hasSize(all);
+    byte[] hidden =
+        Edits.edited(
+            "nfs3",
+            (n, frame) -> n > 20 ? Arrays.copyOf(frame, Math.min(frame.length, 76)) : frame);
+    Run cut = Run.withInput(hidden, "messages", "--kind", "rpc", "-");
     assertThat(cut.err()).contains("Unreadable: " + (all - cut.lines().size()) + " RPC messages");
   }
 
