@@ -12,27 +12,39 @@ import java.util.List;
 public final class PacketFuzz {
   private PacketFuzz() {}
 
-  /** Checks that an accepted packet lies within its bytes, and can be checked and printed. */
+  /**
+   * Checks that an accepted packet lies within its bytes, can be checked and printed, and is the
+   * same whether it is read in place or copied, as from read-only memory.
+   */
   public static void fuzzerTestOneInput(byte[] input) {
-    var packet = new Packet();
+    MemorySegment bytes = MemorySegment.ofArray(input);
     for (Fabric fabric : Fabric.values()) {
       for (int wireLength : new int[] {input.length, Integer.MAX_VALUE}) {
-        if (packet.wrap(fabric, MemorySegment.ofArray(input), 0, input.length, wireLength, 1, 0)
-            == Packet.Result.OK) {
-          boolean sound =
-              packet.payloadLength() >= 0
-                  && packet.payloadOffset() + packet.payloadLength() <= input.length
-                  && packet.payloadLength() <= packet.payloadWireLength()
-                  && packet.wireLength() <= wireLength
-                  && packet.isCut() == (packet.icrc() == Packet.Checksum.UNKNOWN)
-                  && (packet.vcrc() == Packet.Checksum.UNKNOWN || fabric == Fabric.INFINIBAND)
-                  && packet.toString().contains("BTH");
-          if (!sound) {
-            throw new AssertionError(packet);
-          }
+        String inPlace = describe(fabric, bytes, wireLength);
+        if (!inPlace.equals(describe(fabric, bytes.asReadOnly(), wireLength))) {
+          throw new AssertionError(inPlace);
         }
       }
     }
+  }
+
+  private static String describe(Fabric fabric, MemorySegment bytes, int wireLength) {
+    var packet = new Packet();
+    Packet.Result result = packet.wrap(fabric, bytes, 0, (int) bytes.byteSize(), wireLength, 1, 0);
+    if (result != Packet.Result.OK) {
+      return result.name();
+    }
+    boolean sound =
+        packet.payloadLength() >= 0
+            && packet.payloadOffset() + packet.payloadLength() <= bytes.byteSize()
+            && packet.payloadLength() <= packet.payloadWireLength()
+            && packet.wireLength() <= wireLength
+            && packet.isCut() == (packet.icrc() == Packet.Checksum.UNKNOWN)
+            && (packet.vcrc() == Packet.Checksum.UNKNOWN || fabric == Fabric.INFINIBAND);
+    if (!sound) {
+      throw new AssertionError(packet);
+    }
+    return packet + " " + packet.icrc();
   }
 
   /** Returns a recorded packet of each opcode, and a written one for each envelope. */
