@@ -1,11 +1,28 @@
 package io.restitch.rdma.cm;
 
+import java.util.Optional;
 import io.restitch.rdma.value.Bytes;
 
 /**
  * The body of a CM MAD. Every message is an immutable record, which {@link CmMad} reads and writes.
  */
-public sealed interface CmMessage permits CmMessage.OfConnection, Req, SidrReq, SidrRep {
+public sealed interface CmMessage permits CmMessage.ForService, CmMessage.OfConnection, SidrRep {
+  /** A request that names a service, and may start its private data with IP addresses. */
+  sealed interface ForService extends CmMessage permits Req, SidrReq {
+    /** Returns what is asked for. */
+    ServiceId serviceId();
+
+    /** Returns the RDMA IP CM's header, if the service is one of its own and has one. */
+    default Optional<IpHeader> ipHeader() {
+      return serviceId().isIp() ? IpHeader.decode(privateData()) : Optional.empty();
+    }
+
+    /** Returns the private data after the RDMA IP CM's header, or all of it if there is none. */
+    default Bytes applicationData() {
+      return ipHeader().isPresent() ? privateData().from(IpHeader.LENGTH) : privateData();
+    }
+  }
+
   /** A message about a connection that a {@link Req} began, which it names by both comm ids. */
   sealed interface OfConnection extends CmMessage permits Mra, Rej, Rep, Rtu, Dreq, Drep, Lap, Apr {
     /** Returns the sender's number for the connection. It is unique on that node only. */

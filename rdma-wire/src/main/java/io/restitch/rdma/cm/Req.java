@@ -56,7 +56,7 @@ public record Req(
     CmPath alternatePath,
     boolean sapSupported,
     Bytes privateData)
-    implements CmMessage {
+    implements CmMessage.ForService {
   private static final String[] TRANSPORTS = {"RC", "UC", "RD", "extended"};
 
   /** Checks that each field fits its place, and pads the private data. */
@@ -94,16 +94,6 @@ public record Req(
   /** Tells whether the request is for an XRC connection. */
   public boolean isXrc() {
     return transportServiceType == 3 && extendedTransportType == 1;
-  }
-
-  /** Returns the RDMA IP CM's header, if the service is one of its own and has one. */
-  public Optional<IpHeader> ipHeader() {
-    return serviceId.isIp() ? IpHeader.decode(privateData) : Optional.empty();
-  }
-
-  /** Returns the private data after the RDMA IP CM's header, or all of it if there is none. */
-  public Bytes applicationData() {
-    return ipHeader().isPresent() ? privateData.from(IpHeader.LENGTH) : privateData;
   }
 
   @Override

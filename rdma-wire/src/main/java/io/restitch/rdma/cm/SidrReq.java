@@ -13,22 +13,12 @@ import java.util.Optional;
 
 /** Service id resolution: asks for the UD queue pair of a service, without connecting. */
 public record SidrReq(int requestId, int pkey, ServiceId serviceId, Bytes privateData)
-    implements CmMessage {
+    implements CmMessage.ForService {
 
   /** Checks that each field fits its place, and pads the private data. */
   public SidrReq {
     fits("pkey", pkey, 16);
     privateData = CmType.SIDR_REQ.pad(privateData);
-  }
-
-  /** Returns the RDMA IP CM's header, if the service is one of its own and has one. */
-  public Optional<IpHeader> ipHeader() {
-    return serviceId.isIp() ? IpHeader.decode(privateData) : Optional.empty();
-  }
-
-  /** Returns the private data after the RDMA IP CM's header, or all of it if there is none. */
-  public Bytes applicationData() {
-    return ipHeader().isPresent() ? privateData.from(IpHeader.LENGTH) : privateData;
   }
 
   @Override
