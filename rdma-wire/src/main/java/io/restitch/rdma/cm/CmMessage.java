@@ -1,7 +1,7 @@
 package io.restitch.rdma.cm;
 
-import java.util.Optional;
 import io.restitch.rdma.value.Bytes;
+import java.util.Optional;
 
 /**
  * The body of a CM MAD. Every message is an immutable record, which {@link CmMad} reads and writes.

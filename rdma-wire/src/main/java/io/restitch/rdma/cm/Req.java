@@ -13,7 +13,6 @@ import static io.restitch.rdma.cm.Bits.flag;
 import io.restitch.rdma.value.Bytes;
 import io.restitch.rdma.value.PathMtu;
 import java.lang.foreign.MemorySegment;
-import java.util.Optional;
 
 /**
  * The active side asks for a connection.

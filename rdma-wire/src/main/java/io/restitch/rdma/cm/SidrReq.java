@@ -9,7 +9,6 @@ import static io.restitch.rdma.cm.Bits.fits;
 
 import io.restitch.rdma.value.Bytes;
 import java.lang.foreign.MemorySegment;
-import java.util.Optional;
 
 /** Service id resolution: asks for the UD queue pair of a service, without connecting. */
 public record SidrReq(int requestId, int pkey, ServiceId serviceId, Bytes privateData)

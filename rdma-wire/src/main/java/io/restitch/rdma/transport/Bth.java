@@ -1,6 +1,7 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Base Transport Header: what a packet does, its queue pair and its sequence number. */
@@ -103,80 +104,100 @@ public final class Bth extends Header {
 
   /** Encodes the header. Fields start at zero and keep their values from one write to the next. */
   public static final class Writer {
-    private long head;
-    private int tail;
+    private int opcode;
+    private int solicited;
+    private int migrated;
+    private int padCount;
+    private int version;
+    private int pkey;
+    private int fecn;
+    private int becn;
+    private int destQp;
+    private int ackRequest;
+    private int psn;
 
     /** Creates a writer whose fields are all zero. */
     public Writer() {}
 
     /** Sets the value of the {@link Opcode}. */
     public Writer opcode(int opcode) {
-      head = with(head, 56, 0xFF, "opcode", opcode);
+      this.opcode = Arguments.within("opcode", opcode, 0, 0xFF);
       return this;
     }
 
     /** Sets the solicited event bit. */
     public Writer solicited(boolean solicited) {
-      head = with(head, 55, 1, solicited ? 1 : 0);
+      this.solicited = solicited ? 1 : 0;
       return this;
     }
 
     /** Sets the MigReq bit. */
     public Writer migrated(boolean migrated) {
-      head = with(head, 54, 1, migrated ? 1 : 0);
+      this.migrated = migrated ? 1 : 0;
       return this;
     }
 
     /** Sets how many pad bytes follow the payload. */
     public Writer padCount(int padCount) {
-      head = with(head, 52, 0x3, "padCount", padCount);
+      this.padCount = Arguments.within("padCount", padCount, 0, 0x3);
       return this;
     }
 
     /** Sets the transport version, which is 0. */
     public Writer version(int version) {
-      head = with(head, 48, 0xF, "version", version);
+      this.version = Arguments.within("version", version, 0, 0xF);
       return this;
     }
 
     /** Sets the partition key. */
     public Writer pkey(int pkey) {
-      head = with(head, 32, 0xFFFF, "pkey", pkey);
+      this.pkey = Arguments.within("pkey", pkey, 0, 0xFFFF);
       return this;
     }
 
     /** Sets the forward congestion bit. */
     public Writer fecn(boolean fecn) {
-      head = with(head, 31, 1, fecn ? 1 : 0);
+      this.fecn = fecn ? 1 : 0;
       return this;
     }
 
     /** Sets the backward congestion bit. */
     public Writer becn(boolean becn) {
-      head = with(head, 30, 1, becn ? 1 : 0);
+      this.becn = becn ? 1 : 0;
       return this;
     }
 
     /** Sets the destination queue pair. */
     public Writer destQp(int destQp) {
-      head = with(head, 0, 0xFFFFFF, "destQp", destQp);
+      this.destQp = Arguments.within("destQp", destQp, 0, 0xFFFFFF);
       return this;
     }
 
     /** Sets the AckReq bit. */
     public Writer ackRequest(boolean ackRequest) {
-      tail = with(tail, 31, 1, ackRequest ? 1 : 0);
+      this.ackRequest = ackRequest ? 1 : 0;
       return this;
     }
 
     /** Sets the packet sequence number, modulo 2^24. */
     public Writer psn(int psn) {
-      tail = with(tail, 0, 0xFFFFFF, psn & 0xFFFFFF);
+      this.psn = psn & 0xFFFFFF;
       return this;
     }
 
     /** Writes the header with its reserved bits zero, and returns the offset after it. */
     public long writeTo(MemorySegment buffer, long offset) {
+      long head =
+          (long) opcode << 56
+              | (long) solicited << 55
+              | (long) migrated << 54
+              | (long) padCount << 52
+              | (long) version << 48
+              | (long) pkey << 32
+              | (long) fecn << 31
+              | (long) becn << 30
+              | destQp;
+      int tail = ackRequest << 31 | psn;
       BigEndian.put64(buffer, offset, head);
       BigEndian.put32(buffer, offset + 8, tail);
       return offset + LENGTH;

@@ -1,6 +1,7 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Global Route Header of routed InfiniBand and of RoCEv1, laid out as an IPv6 header. */
@@ -108,7 +109,12 @@ public final class Grh extends Header {
 
   /** Encodes the header. Fields start at zero and keep their values from one write to the next. */
   public static final class Writer {
-    private long word;
+    private int version;
+    private int trafficClass;
+    private int flowLabel;
+    private int payloadLength;
+    private int nextHeader;
+    private int hopLimit;
     private long sgidHigh;
     private long sgidLow;
     private long dgidHigh;
@@ -119,37 +125,37 @@ public final class Grh extends Header {
 
     /** Sets the IP version, which is {@link Grh#VERSION}. */
     public Writer version(int version) {
-      word = with(word, 60, 0xF, "version", version);
+      this.version = Arguments.within("version", version, 0, 0xF);
       return this;
     }
 
     /** Sets the traffic class. */
     public Writer trafficClass(int trafficClass) {
-      word = with(word, 52, 0xFF, "trafficClass", trafficClass);
+      this.trafficClass = Arguments.within("trafficClass", trafficClass, 0, 0xFF);
       return this;
     }
 
     /** Sets the flow label. */
     public Writer flowLabel(int flowLabel) {
-      word = with(word, 32, 0xFFFFF, "flowLabel", flowLabel);
+      this.flowLabel = Arguments.within("flowLabel", flowLabel, 0, 0xFFFFF);
       return this;
     }
 
     /** Sets the bytes from the end of this header through the ICRC. */
     public Writer payloadLength(int payloadLength) {
-      word = with(word, 16, 0xFFFF, "payloadLength", payloadLength);
+      this.payloadLength = Arguments.within("payloadLength", payloadLength, 0, 0xFFFF);
       return this;
     }
 
     /** Sets what follows, normally {@link Grh#NEXT_BTH}. */
     public Writer nextHeader(int nextHeader) {
-      word = with(word, 8, 0xFF, "nextHeader", nextHeader);
+      this.nextHeader = Arguments.within("nextHeader", nextHeader, 0, 0xFF);
       return this;
     }
 
     /** Sets the hop limit. */
     public Writer hopLimit(int hopLimit) {
-      word = with(word, 0, 0xFF, "hopLimit", hopLimit);
+      this.hopLimit = Arguments.within("hopLimit", hopLimit, 0, 0xFF);
       return this;
     }
 
@@ -179,6 +185,13 @@ public final class Grh extends Header {
 
     /** Writes the header with its reserved bits zero, and returns the offset after it. */
     public long writeTo(MemorySegment buffer, long offset) {
+      long word =
+          (long) version << 60
+              | (long) trafficClass << 52
+              | (long) flowLabel << 32
+              | (long) payloadLength << 16
+              | (long) nextHeader << 8
+              | hopLimit;
       BigEndian.put64(buffer, offset, word);
       BigEndian.put64(buffer, offset + 8, sgidHigh);
       BigEndian.put64(buffer, offset + 16, sgidLow);

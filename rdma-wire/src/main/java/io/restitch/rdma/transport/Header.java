@@ -40,14 +40,6 @@ public abstract class Header {
     return with(word, shift, mask, Arguments.within(name, value, 0, mask));
   }
 
-  static long with(long word, int shift, int mask, String name, int value) {
-    return with(word, shift, mask, Arguments.within(name, value, 0, mask));
-  }
-
-  static long with(long word, int shift, long mask, long value) {
-    return (word & ~(mask << shift)) | (value << shift);
-  }
-
   static void hex(StringBuilder out, String label, int value) {
     hex(out, label, Integer.toUnsignedLong(value));
   }

@@ -1,6 +1,7 @@
 package io.restitch.rdma.transport;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
 /** The Local Route Header, which starts every native InfiniBand packet. */
@@ -82,26 +83,32 @@ public final class Lrh extends Header {
 
   /** Encodes the header. Fields start at zero and keep their values from one write to the next. */
   public static final class Writer {
-    private long word;
+    private int vl;
+    private int version;
+    private int sl;
+    private int lnh;
+    private int dlid;
+    private int packetWords;
+    private int slid;
 
     /** Creates a writer whose fields are all zero. */
     public Writer() {}
 
     /** Sets the virtual lane. */
     public Writer vl(int vl) {
-      word = with(word, 60, 0xF, "vl", vl);
+      this.vl = Arguments.within("vl", vl, 0, 0xF);
       return this;
     }
 
     /** Sets the link version, which is 0. */
     public Writer version(int version) {
-      word = with(word, 56, 0xF, "version", version);
+      this.version = Arguments.within("version", version, 0, 0xF);
       return this;
     }
 
     /** Sets the service level. */
     public Writer sl(int sl) {
-      word = with(word, 52, 0xF, "sl", sl);
+      this.sl = Arguments.within("sl", sl, 0, 0xF);
       return this;
     }
 
@@ -109,30 +116,38 @@ public final class Lrh extends Header {
      * Sets what follows: {@link Lrh#NEXT_BTH}, {@link Lrh#NEXT_GRH}, or 0 or 1 for a raw packet.
      */
     public Writer lnh(int lnh) {
-      word = with(word, 48, 0x3, "lnh", lnh);
+      this.lnh = Arguments.within("lnh", lnh, 0, 0x3);
       return this;
     }
 
     /** Sets the destination LID. */
     public Writer dlid(int dlid) {
-      word = with(word, 32, 0xFFFF, "dlid", dlid);
+      this.dlid = Arguments.within("dlid", dlid, 0, 0xFFFF);
       return this;
     }
 
     /** Sets the length from this header through the ICRC, in 4-byte words. */
     public Writer packetWords(int packetWords) {
-      word = with(word, 16, 0x7FF, "packetWords", packetWords);
+      this.packetWords = Arguments.within("packetWords", packetWords, 0, 0x7FF);
       return this;
     }
 
     /** Sets the source LID. */
     public Writer slid(int slid) {
-      word = with(word, 0, 0xFFFF, "slid", slid);
+      this.slid = Arguments.within("slid", slid, 0, 0xFFFF);
       return this;
     }
 
     /** Writes the header with its reserved bits zero, and returns the offset after it. */
     public long writeTo(MemorySegment buffer, long offset) {
+      long word =
+          (long) vl << 60
+              | (long) version << 56
+              | (long) sl << 52
+              | (long) lnh << 48
+              | (long) dlid << 32
+              | (long) packetWords << 16
+              | slid;
       BigEndian.put64(buffer, offset, word);
       return offset + LENGTH;
     }

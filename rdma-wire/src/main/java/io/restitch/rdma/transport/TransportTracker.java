@@ -326,7 +326,7 @@ public final class TransportTracker implements PacketHandler {
 
     /**
      * Limits the bytes of unfinished RC and XRC messages, and separately those of UC. The default
-     * is a sixteenth of the maximum heap and for UC a quarter of that, each up to 1 GiB.
+     * is a twelfth of the maximum heap and for UC a quarter of that, each up to 1 GiB.
      */
     public Builder maxBytes(long bytes) {
       reliable.maxBytes(bytes);
@@ -361,7 +361,7 @@ public final class TransportTracker implements PacketHandler {
     private static ReassemblyTableBuilder table(long heapBytes) {
       return ReassemblyTable.builder(PsnSpan.PSNS)
           .repeatWindow(PsnSpan.WINDOW)
-          .maxBytes(Math.clamp(heapBytes / 16, 1, 1 << 30))
+          .maxBytes(Math.clamp(heapBytes / 12, 1, 1 << 30))
           .maxFragments(Math.clamp(heapBytes / 4096, 1, 1 << 22));
     }
 
