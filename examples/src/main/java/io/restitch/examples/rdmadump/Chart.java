@@ -1,6 +1,7 @@
 package io.restitch.examples.rdmadump;
 
 import io.restitch.sequencing.SerialSpace;
+import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Font;
 import java.awt.Graphics2D;
@@ -147,7 +148,8 @@ final class Chart {
     style.setMarkerSize(markerSize);
     style.setLocale(Locale.ROOT);
     style.setChartBackgroundColor(Color.WHITE);
-    style.setPlotGridLinesColor(new Color(0xE6E6E6));
+    style.setPlotGridLinesColor(new Color(0xEEEEEE));
+    style.setPlotGridLinesStroke(new BasicStroke(1)); // Dashes take far longer to draw.
     style.setChartTitleFont(TEXT.deriveFont(Font.BOLD));
     style.setAxisTitleFont(TEXT);
     style.setAxisTickLabelsFont(TEXT.deriveFont(12f));

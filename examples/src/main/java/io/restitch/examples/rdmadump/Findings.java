@@ -12,6 +12,9 @@ final class Findings {
   private static final String MORE_HEAP =
       " to bound memory. The limits grow with the heap, as in JAVA_OPTS=-Xmx8g.";
 
+  /** What was given up to bound memory. */
+  record Limits(long droppedMessages, long evictedFlows, long forgottenReads) {}
+
   private final List<String> sentences = new ArrayList<>();
   private final Census census;
   private final ToLongFunction<Count> totals;
@@ -30,7 +33,7 @@ final class Findings {
   }
 
   /** Returns every finding, or none if nothing is wrong. */
-  List<String> all(long droppedAtLimits, long evictedFlows, List<String> upper) {
+  List<String> all(Limits limits, List<String> upper) {
     if (census.isDamaged()) {
       sentences.add(
           "Damage: the file could not be read to its end, so this covers only its start.");
@@ -39,10 +42,15 @@ final class Findings {
     loss();
     say(
         "Limits",
-        droppedAtLimits,
+        limits.droppedMessages,
         "unfinished message",
         "among them got dropped early" + MORE_HEAP);
-    say("Limits", evictedFlows, "flow", "got forgotten" + MORE_HEAP);
+    say("Limits", limits.evictedFlows, "flow", "got forgotten" + MORE_HEAP);
+    say(
+        "Unanswered READs",
+        limits.forgottenReads,
+        "request",
+        "in the whole capture got forgotten before a whole answer came. It may lack one direction.");
     repairs();
     say("Congestion", Count.CNPS, "congestion notification", "(CNP) asked a sender to slow down.");
     say(

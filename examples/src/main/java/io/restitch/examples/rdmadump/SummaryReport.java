@@ -18,6 +18,7 @@ final class SummaryReport implements Report {
   private final @Nullable Json json;
   private final FlowRows rows;
   private final UpperTotals upper;
+  private final TransportTracker transport;
   private long evictedFlows;
   private long droppedAtLimits;
 
@@ -26,6 +27,7 @@ final class SummaryReport implements Report {
     filter = options.filter();
     this.census = census;
     this.out = out;
+    this.transport = transport;
     json = options.json() ? new Json(out).open().openArray("flows") : null;
     rows = new FlowRows(out, json);
     upper = new UpperTotals(filter, transport, cm);
@@ -56,12 +58,13 @@ final class SummaryReport implements Report {
   @Override
   public void end() {
     rows.end();
-    List<String> findings =
-        new Findings(census, rows::total).all(droppedAtLimits, evictedFlows, upper.sentences(true));
+    long forgottenReads = transport.counters().forgottenReads();
+    var limits = new Findings.Limits(droppedAtLimits, evictedFlows, forgottenReads);
+    List<String> findings = new Findings(census, rows::total).all(limits, upper.sentences(true));
     if (json == null) {
       print(findings);
     } else {
-      write(json, findings);
+      write(json, limits, findings);
     }
   }
 
@@ -83,7 +86,7 @@ final class SummaryReport implements Report {
     }
   }
 
-  private void write(Json json, List<String> findings) {
+  private void write(Json json, Findings.Limits limits, List<String> findings) {
     json.closeArray().number("flowCount", rows.count());
     json.number("frames", census.frames()).number("durationNs", census.durationNs());
     for (Count count : Count.values()) {
@@ -91,6 +94,7 @@ final class SummaryReport implements Report {
     }
     json.number("undecoded", census.undecoded());
     json.number("droppedAtLimits", droppedAtLimits).number("evictedFlows", evictedFlows);
+    json.number("forgottenReads", limits.forgottenReads());
     upper.write(json);
     json.openArray("findings");
     findings.forEach(json::element);

@@ -131,6 +131,20 @@ class SummaryTest {
   }
 
   @Test
+  void saysWhenReadsPileUpWithoutAnswers() throws IOException {
+    byte[] capture =
+        Traffic.capture(
+            traffic -> {
+              PacketWriter writer = traffic.writer(A, B, 17);
+              for (int read = 0; read < 2000; read++) {
+                writer.readRequest(0, 1, 8);
+              }
+            });
+    assertThat(summary(capture).get("forgottenReads").intValue()).isPositive();
+    assertThat(Run.withInput(capture, "-").out()).contains("Unanswered READs: ");
+  }
+
+  @Test
   void everyFlowOfManyHasItsRow() throws IOException {
     byte[] capture =
         Traffic.capture(
