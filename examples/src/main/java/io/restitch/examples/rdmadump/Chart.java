@@ -61,11 +61,17 @@ final class Chart {
   /** One PSN space, whose times count from {@code zero}. */
   record Panel(String title, String zero, List<Series> series) {}
 
-  /** An ACK often has the PSN of a request and nearly its time, and must show behind it. */
-  private static final class WidePlus extends Marker {
+  /** A marker that is larger than the others, whose size the chart library sets for all. */
+  private static final class Enlarged extends Marker {
+    private final Marker shape;
+
+    Enlarged(Marker shape) {
+      this.shape = shape;
+    }
+
     @Override
     public void paint(Graphics2D canvas, double x, double y, int size) {
-      SeriesMarkers.PLUS.paint(canvas, x, y, size * 5 / 3);
+      shape.paint(canvas, x, y, size * 5 / 3);
     }
   }
 
@@ -114,13 +120,15 @@ final class Chart {
     double scale = Math.pow(1000, unit);
     chart.setXAxisTitle(TIME_UNITS.get(unit) + " since " + panel.zero);
     for (Series series : panel.series) {
-      add(chart, series, scale);
+      // An ACK must show behind its request, and a rare mark among millions.
+      boolean enlarged = series.mark == Mark.RESPONSE || series.count < points / FEW_POINTS;
+      add(chart, series, scale, enlarged);
     }
     style(chart.getStyler(), points <= FEW_POINTS ? 9 : 6);
     return chart;
   }
 
-  private static void add(XYChart chart, Series series, double scale) {
+  private static void add(XYChart chart, Series series, double scale, boolean enlarged) {
     double[] times = series.seconds.clone();
     for (int i = 0; i < times.length; i++) {
       times[i] *= scale;
@@ -128,7 +136,7 @@ final class Chart {
     String name = String.format(Locale.ROOT, "%s (%,d)", series.mark.label, series.count);
     chart
         .addSeries(name, times, series.psns)
-        .setMarker(marker(series.mark))
+        .setMarker(enlarged ? new Enlarged(marker(series.mark)) : marker(series.mark))
         .setMarkerColor(new Color(series.mark.rgb));
   }
 
@@ -136,7 +144,7 @@ final class Chart {
   private static Marker marker(Mark mark) {
     return switch (mark) {
       case REQUEST -> SeriesMarkers.CIRCLE;
-      case RESPONSE -> new WidePlus();
+      case RESPONSE -> SeriesMarkers.PLUS;
       case REORDERED, REORDERED_RESPONSE -> SeriesMarkers.TRIANGLE_UP;
       case RETRANSMITTED, RETRANSMITTED_RESPONSE -> SeriesMarkers.DIAMOND;
       case NAK -> SeriesMarkers.TRIANGLE_DOWN;
