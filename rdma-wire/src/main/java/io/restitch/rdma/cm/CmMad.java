@@ -102,16 +102,6 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
           body,
           (long) named.localCommId() << 32 | Integer.toUnsignedLong(named.remoteCommId()));
     }
-    writeFields(type, buffer, body);
-    message.privateData().copyTo(buffer, body + type.privateDataOffset());
-  }
-
-  /** Prints the message's main fields on one line. */
-  public StringBuilder appendTo(StringBuilder text) {
-    return message.appendTo(text);
-  }
-
-  private void writeFields(CmType type, MemorySegment buffer, long body) {
     switch (type) {
       case REQ -> ((Req) message).write(buffer, body);
       case MRA -> ((Mra) message).write(buffer, body);
@@ -124,5 +114,11 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
       case LAP -> ((Lap) message).write(buffer, body);
       case APR -> ((Apr) message).write(buffer, body);
     }
+    message.privateData().copyTo(buffer, body + type.privateDataOffset());
+  }
+
+  /** Prints the message's main fields on one line. */
+  public StringBuilder appendTo(StringBuilder text) {
+    return message.appendTo(text);
   }
 }
