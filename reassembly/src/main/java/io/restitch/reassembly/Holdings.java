@@ -264,6 +264,8 @@ final class Holdings {
     moved.hasLast = source.hasLast && to == source.to;
     source.moveTo(moved);
     inheritAge(moved, source);
+    moved.shrinkIfBare();
+    source.shrinkIfBare();
   }
 
   private void inheritAge(Partial heir, Aging source) {

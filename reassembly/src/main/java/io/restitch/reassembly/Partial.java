@@ -75,16 +75,16 @@ final class Partial extends FragmentLog implements Fragments {
 
   void close() {
     open = false;
-    clearEntries();
-    movedEntries = 0;
-    movedBytes = 0;
-    idleBytes = 0;
-    wireBytes = 0;
-    end = 0;
-    if (borrowing) {
-      buffer = Block.EMPTY.segment;
-    }
+    clear();
     if (!storage.canGuess(0)) {
+      giveArraysBack();
+    }
+  }
+
+  /** Keeps no room for a bare gap, since many of them may wait for long. */
+  void shrinkIfBare() {
+    if (count() == 0) {
+      clear();
       giveArraysBack();
     }
   }
@@ -256,6 +256,18 @@ final class Partial extends FragmentLog implements Fragments {
   @Override
   public int wireLengthOf(int fragment) {
     return wireLength(find(from + fragment));
+  }
+
+  private void clear() {
+    clearEntries();
+    movedEntries = 0;
+    movedBytes = 0;
+    idleBytes = 0;
+    wireBytes = 0;
+    end = 0;
+    if (borrowing) {
+      buffer = Block.EMPTY.segment;
+    }
   }
 
   private void gather() {

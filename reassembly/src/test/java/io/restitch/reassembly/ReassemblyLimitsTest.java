@@ -122,6 +122,17 @@ class ReassemblyLimitsTest {
   }
 
   @Test
+  void bareGapsKeepNoRoomForBytes() {
+    var table = table(builder -> builder);
+    for (int first = 0; first < 3000; first += 3) {
+      table.offer(0, first, Position.FIRST, BYTES, 0, 4096, 0);
+      table.offer(0, first + 1, Position.LAST, BYTES, 0, 4096, 0);
+    }
+    assertThat(table.counters().messages()).isEqualTo(1000);
+    assertThat(table.reservedBytes()).isLessThan(64 << 10);
+  }
+
+  @Test
   void lastingReorderingDoesNotPileUpMemory() {
     var table = table(builder -> builder.maxBytes(1 << 20));
     for (int message = 0; message < 20_000; message++) {

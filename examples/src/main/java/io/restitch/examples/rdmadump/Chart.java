@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import javax.imageio.ImageIO;
 import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYSeries;
 import org.knowm.xchart.style.AxesChartStyler;
@@ -98,7 +99,8 @@ final class Chart {
           .paint((Graphics2D) canvas.create(x, y, width, height), width, height);
     }
     try (OutputStream out = Files.newOutputStream(file)) {
-      Png.write(image, out);
+      ImageIO.setUseCache(false); // It would go through a temporary file.
+      ImageIO.write(image, "png", out);
     } catch (IOException e) {
       throw new Failure("cannot write " + file, e);
     }

@@ -9,12 +9,9 @@ import io.restitch.rdma.transport.Aeth;
 import io.restitch.rdma.transport.PacketWriter;
 import io.restitch.testing.Samples;
 import java.awt.image.BufferedImage;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Random;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,17 +84,6 @@ class PlotTest {
               traffic.writer(A, B, 18).send(DATA, 0, 1025);
             });
     assertThat(colours(plot(capture))).containsExactly(REQUEST);
-  }
-
-  @Test
-  void thePictureIsReadBackPixelForPixel() throws IOException {
-    var image = new BufferedImage(301, 7, BufferedImage.TYPE_INT_RGB);
-    int[] pixels = new Random(1).ints(301 * 7).map(rgb -> rgb | 0xFF000000).toArray();
-    image.setRGB(0, 0, 301, 7, pixels, 0, 301);
-    var png = new ByteArrayOutputStream();
-    Png.write(image, png);
-    BufferedImage read = ImageIO.read(new ByteArrayInputStream(png.toByteArray()));
-    assertThat(read.getRGB(0, 0, 301, 7, null, 0, 301)).isEqualTo(pixels);
   }
 
   @Test
