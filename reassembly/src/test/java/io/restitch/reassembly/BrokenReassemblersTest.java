@@ -54,7 +54,6 @@ class BrokenReassemblersTest {
     @Override
     public PropertyExecutionResult onFailure(PropertyExecutionResult result) {
       String failure = result.throwable().orElseThrow().getMessage();
-      System.out.println("DEBUG " + failure);
       assertThat(failure.lines().filter(line -> line.startsWith("  flow")))
           .hasSizeBetween(1, MAX_LINES);
       return result.mapToSuccessful();
