@@ -149,6 +149,7 @@
             </dependency>
           </dependencies>
           <configuration>
+            <timeoutConstant>500</timeoutConstant>
             <mutationThreshold>90</mutationThreshold>
             <outputFormats>HTML,CSV</outputFormats>
             <!-- Tests run once for each mutant, so the slow ones stay out and no failure is shrunk. -->

@@ -81,7 +81,7 @@ final class JmhComparisons {
       List<Method> ours =
           all.stream()
               .filter(method -> versus(method).length > 0 || !peers.contains(method.getName()))
-              .filter(method -> wanted.test(lastPart(entry.getKey()) + "." + method.getName()))
+              .filter(method -> wanted.test(nameOf(method)))
               .toList();
       if (!ours.isEmpty()) {
         Collection<RunResult> results = measure(Class.forName(entry.getKey()), ours);
@@ -119,9 +119,7 @@ final class JmhComparisons {
         continue;
       }
       String params = paramsOf(ours);
-      String type =
-          lastPart(ours.getParams().getBenchmark().replaceFirst("(Benchmark)?\\.\\w+$", ""));
-      String work = (type + "." + method.getName() + " " + params).strip();
+      String work = (nameOf(method) + " " + params).strip();
       double allocated =
           median(Objects.requireNonNull(ours.getSecondaryResults().get("gc.alloc.rate.norm")));
       int before = rows.size();
@@ -143,6 +141,12 @@ final class JmhComparisons {
       }
     }
     return rows;
+  }
+
+  private static String nameOf(Method method) {
+    return method.getDeclaringClass().getSimpleName().replace("Benchmark", "")
+        + "."
+        + method.getName();
   }
 
   private static Set<String> peersOf(List<Method> methods) {
