@@ -42,7 +42,8 @@ public final class DuplicateSessionDetector {
   @FunctionalInterface
   public interface ExpiryHandler {
     /**
-     * Receives a session that has just been forgotten. It may call the detector.
+     * Receives a session that has just been forgotten. It may call the detector, which still
+     * has the sessions that it is about to hear of.
      *
      * @param value the value that the session was opened with
      * @param finished true if it had finished and lingered, false if it timed out while active
@@ -58,6 +59,7 @@ public final class DuplicateSessionDetector {
 
   private long clockNs = Long.MIN_VALUE;
   private long nextExpiryNs = Deadlines.NEVER;
+  private boolean expiring;
   private int lingering;
   private long duplicates;
   private long refusals;
@@ -149,12 +151,7 @@ public final class DuplicateSessionDetector {
   /** Forgets the sessions whose timeout or linger time has passed, and returns how many. */
   public int expire(long nowNs) {
     clockNs = Math.max(clockNs, nowNs);
-    if (clockNs < nextExpiryNs) {
-      return 0;
-    }
-    int expired = expireQueue(FINISHED) + expireQueue(ACTIVE);
-    nextExpiryNs = Math.min(store.earliestDeadlineNs(FINISHED), store.earliestDeadlineNs(ACTIVE));
-    return expired;
+    return clockNs < nextExpiryNs ? 0 : expireDue();
   }
 
   /** Returns how many sessions are under way. */
@@ -205,9 +202,24 @@ public final class DuplicateSessionDetector {
     return deadlineNs;
   }
 
+  private int expireDue() {
+    // A handler's own calls leave the rest to this loop, or they would nest once for each session.
+    if (expiring) {
+      return 0;
+    }
+    expiring = true;
+    try {
+      return expireQueue(FINISHED) + expireQueue(ACTIVE);
+    } finally {
+      expiring = false;
+      nextExpiryNs = Math.min(store.earliestDeadlineNs(FINISHED), store.earliestDeadlineNs(ACTIVE));
+    }
+  }
+
   private int expireQueue(int queue) {
     int expired = 0;
-    for (int slot; (slot = store.due(queue, clockNs)) != NONE; expired++) {
+    long dueNs = Math.min(clockNs, Deadlines.NEVER - 1);
+    for (int slot; (slot = store.due(queue, dueNs)) != NONE; expired++) {
       long value = store.value(slot);
       forget(slot);
       timeouts += queue == ACTIVE ? 1 : 0;

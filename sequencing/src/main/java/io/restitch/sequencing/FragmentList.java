@@ -10,7 +10,8 @@ import java.util.StringJoiner;
  * number between the next expected and the farthest ever held.
  *
  * <p>An instance belongs to one thread. A handle counts as released before its consumer runs; if
- * the consumer throws, those after it come out on the next {@link #insert} or {@link #drain}.
+ * the consumer throws, those after it come out on the next {@link #insert} or {@link #drain}. An
+ * insert that throws never holds its own handle: the consumer got it, or it is still the caller's.
  *
  * {@snippet :
  * var list = new FragmentList(SerialSpace.BITS_16, 1, 1024, (psn, slot) -> deliver(slot));

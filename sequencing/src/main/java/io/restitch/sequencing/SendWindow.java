@@ -200,15 +200,19 @@ public final class SendWindow {
       if (!transmitter.transmit(space.wrap(number), handles[slot(number)])) {
         break;
       }
-      cursor = Math.max(cursor, number + 1);
+      cursor = Math.clamp(number + 1, cursor, next);
       resent++;
       count++;
     }
     return count;
   }
 
-  /** Releases every handle, lifts both limits and starts again at {@code firstSequence}. */
+  /**
+   * Releases every handle, lifts both limits and starts again at {@code firstSequence}. A release
+   * handler that sends meanwhile is back-pressured.
+   */
   public void reset(int firstSequence) {
+    receiverEnd = Math.min(receiverEnd, next);
     releaseBefore(next);
     if (handles.length > HANDLES_KEPT_ON_RESET) {
       handles = new long[HANDLES_KEPT_ON_RESET];

@@ -6,6 +6,7 @@ import static io.restitch.sequencing.DuplicateSessionDetector.Result.FULL;
 import static io.restitch.sequencing.DuplicateSessionDetector.Result.NEW;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.restitch.testing.Allocation;
 import java.util.ArrayList;
@@ -39,6 +40,41 @@ class DuplicateSessionDetectorTest {
         .isThrownBy(() -> DuplicateSessionDetector.builder().maxSessions(0));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> DuplicateSessionDetector.builder().lingerNs(-1));
+  }
+
+  @Example
+  void anExpiryHandlerMayReopenEachOfManySessions() {
+    var detectors = new ArrayList<DuplicateSessionDetector>();
+    var sessions =
+        DuplicateSessionDetector.builder()
+            .onExpiry((key, _) -> detectors.getFirst().open(key, 0, 0, 0, key, 60 * SECOND_NS))
+            .build();
+    detectors.add(sessions);
+    for (long key = 0; key < 50_000; key++) {
+      sessions.open(key, 0, 0, 0, key, 0);
+    }
+    assertThat(sessions.expire(60 * SECOND_NS)).isEqualTo(50_000);
+    assertThat(sessions.active()).isEqualTo(50_000);
+    assertThat(sessions.expire(Long.MAX_VALUE)).isEqualTo(50_000);
+    assertThat(sessions.open(0, 0, 0, 0, 0, 0)).isEqualTo(DUPLICATE_ACTIVE);
+  }
+
+  @Example
+  void sessionsBehindAnExpiryHandlerThatThrewEndOnTheNextCall() {
+    var sessions =
+        DuplicateSessionDetector.builder()
+            .onExpiry(
+                (key, _) -> {
+                  if (key == 0) {
+                    throw new ArithmeticException();
+                  }
+                })
+            .build();
+    sessions.open(0, 0, 0, 0, 0, 0);
+    sessions.open(1, 0, 0, 0, 1, 0);
+    assertThatThrownBy(() -> sessions.expire(60 * SECOND_NS))
+        .isInstanceOf(ArithmeticException.class);
+    assertThat(sessions.open(1, 0, 0, 0, 1, 0)).isEqualTo(NEW);
   }
 
   @Example

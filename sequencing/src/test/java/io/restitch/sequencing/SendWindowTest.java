@@ -99,6 +99,35 @@ class SendWindowTest {
     assertThat(window).hasToString("next=5 inFlight=[] available=1024 retries=0");
   }
 
+  @Example
+  void aReleaseHandlerThatRefillsTheWindowLosesNoHandleToAReset() {
+    var windows = new ArrayList<SendWindow>();
+    var answers = new ArrayList<Long>();
+    var window =
+        SendWindow.builder(SerialSpace.BITS_16)
+            .onRelease((_, handle) -> answers.add(windows.getFirst().send(handle, 0)))
+            .build();
+    windows.add(window);
+    window.send(7, 0);
+    window.ack(0, 0);
+    window.reset(5);
+    assertThat(answers).containsExactly(1L, SendWindow.BACK_PRESSURED);
+    assertThat(window.available()).isEqualTo(1024);
+  }
+
+  @Example
+  void aTransmitterMayResetTheWindow() {
+    var window = SendWindow.builder(SerialSpace.BITS_16).firstSequence(100).build();
+    window.send(7, 0);
+    window.rewind();
+    window.resend(
+        (_, _) -> {
+          window.reset(0);
+          return true;
+        });
+    assertThat(window.dueForResend()).isZero();
+  }
+
   @Property(seed = "1", tries = 400)
   void agreesWithSetsOfNumbers(
       @ForAll @IntRange(min = 7, max = 32) int bits,
