@@ -5,7 +5,7 @@ abstract class Aging {
   /** Counts up with each use of anything in the table, so it orders uses within one instant. */
   long lastUse;
 
-  long lastUseNs;
+  long lastUseNs = Long.MIN_VALUE;
 
   /** The queue's own: the place in its heap, or -1. */
   int heapIndex = -1;

@@ -78,6 +78,15 @@ final class Holdings {
     }
   }
 
+  /**
+   * Splits the partial at {@code index} behind {@code number}, which has just come. The rest starts
+   * its age again, or a flow that works its way up to a stray number would be cut off on the way.
+   */
+  void splitBehind(Epoch epoch, int index, long number) {
+    split(epoch, index, number + 1);
+    clock.touch(epoch.get(index + 1));
+  }
+
   /** Counts a fragment that a partial has just taken. */
   void added(Partial partial, int length) {
     clock.touch(partial);
@@ -132,6 +141,10 @@ final class Holdings {
     }
     epoch.next += count;
     end(run);
+  }
+
+  boolean isDelivering(Run run) {
+    return message.shows(run);
   }
 
   void deliver(Partial whole) {
@@ -214,6 +227,7 @@ final class Holdings {
     spares.trim(all, discard);
     byAge.trim();
     message.forget();
+    missing.trim();
     storage.trim(all);
   }
 

@@ -60,6 +60,10 @@ public final class Message {
     count = 0;
   }
 
+  boolean shows(Fragments fragments) {
+    return count > 1 && several == fragments;
+  }
+
   void forget() {
     several = null;
     buffer = MemorySegment.NULL;

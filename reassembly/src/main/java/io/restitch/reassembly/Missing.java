@@ -13,8 +13,10 @@ import java.util.StringJoiner;
  * the ranges include just the one number that must exist.
  */
 public final class Missing {
+  private static final int MAX_KEPT_NUMBERS = 1 << 12;
+
   private final SerialSpace space;
-  private final RangeSet ranges = new RangeSet(1);
+  private RangeSet ranges = new RangeSet(1);
   private long[] held = {};
   private Partial partial;
 
@@ -38,6 +40,14 @@ public final class Missing {
         ranges.add(start, end);
       }
       start = end + 1;
+    }
+  }
+
+  /** Lets go of the room that the report of a long message took. */
+  void trim() {
+    if (held.length > MAX_KEPT_NUMBERS) {
+      held = new long[0];
+      ranges = new RangeSet(1);
     }
   }
 

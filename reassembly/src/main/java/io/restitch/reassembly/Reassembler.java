@@ -186,7 +186,7 @@ final class Reassembler {
       holdings.split(epoch, index++, number);
     }
     if (position.ends() && number < epoch.get(index).to) {
-      holdings.split(epoch, index, number + 1);
+      holdings.splitBehind(epoch, index, number);
     }
     Partial partial = epoch.get(index);
     partial.hasFirst |= position.starts();
@@ -235,7 +235,7 @@ final class Reassembler {
         holdings.split(epoch, i++, from);
       }
       if (to < epoch.get(i).to) {
-        holdings.split(epoch, i, to + 1);
+        holdings.splitBehind(epoch, i, to);
       }
       holdings.end(epoch.get(i));
       settled += to - from + 1;

@@ -22,7 +22,8 @@ import java.util.concurrent.TimeUnit;
  * {@linkplain ReassemblyTableBuilder#borrowing borrowing} table keeps references instead.
  *
  * <p><b>Cost.</b> A fragment takes O(1), plus a binary search of its flow's unfinished messages if
- * it is out of order, and allocates nothing once warm. An idle flow takes under 512 bytes; room
+ * it is out of order, and allocates nothing once warm. Splitting or ending one of those moves the
+ * shorter side of their list. An idle flow takes under 512 bytes; room
  * kept for reuse is let go within a few seconds of the caller's clock.
  *
  * <p><b>Threads and handlers.</b> An instance belongs to one thread. A handler may read the table
@@ -122,7 +123,8 @@ public final class ReassemblyTable implements AutoCloseable {
   }
 
   /**
-   * Offers a fragment, after dropping what has aged out.
+   * Offers a fragment, after dropping what has aged out. A call that throws for its arguments takes
+   * nothing, so its buffer does not come back through a release handler.
    *
    * @param flow any id; two ids are one flow only if they are equal
    * @param sequence the fragment's number; a message's numbers are consecutive
@@ -177,11 +179,13 @@ public final class ReassemblyTable implements AutoCloseable {
 
   /**
    * Returns how many fragments of the unfinished message whose First is {@code first} are here
-   * without a gap, or 0 if there is no such message. The cost is amortised O(1).
+   * without a gap, or 0 if there is no such message. The First may lie behind the repeat window, by
+   * up to half the space. The cost is amortised O(1).
    */
   public int gaplessPrefix(long flow, int first) {
-    Epoch epoch = flows.find(flow, first);
-    return epoch == null ? 0 : epoch.gaplessPrefix(space.unwrap(first, epoch.next));
+    Epoch inWindow = flows.find(flow, first);
+    Epoch epoch = inWindow != null ? inWindow : flows.get(flow);
+    return epoch == null ? 0 : epoch.gaplessPrefix(space.unwrap(first, epoch.end()));
   }
 
   /**
@@ -190,7 +194,13 @@ public final class ReassemblyTable implements AutoCloseable {
    */
   public boolean continuesAt(long flow, int sequence) {
     Epoch epoch = flows.find(flow, sequence - 1);
-    return epoch != null && epoch.goesOnAfter(space.unwrap(sequence - 1, epoch.next));
+    if (epoch == null) {
+      return false;
+    }
+    long before = space.unwrap(sequence - 1, epoch.end());
+    // A run does not record its Last, which it holds only while its message's handler runs.
+    boolean endsRun = before + 1 == epoch.end() && holdings.isDelivering(epoch.run);
+    return !endsRun && epoch.goesOnAfter(before);
   }
 
   /** Tells whether a number lies in the repeat window of one of a flow's epochs. */
@@ -301,13 +311,24 @@ public final class ReassemblyTable implements AutoCloseable {
         }
       }
       Objects.requireNonNull(position, "position");
-      Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+      checkReadable(buffer, offset, length);
       Arguments.within("wireLength", wireLength, length, Integer.MAX_VALUE);
       advance(nowNs);
       Epoch epoch = flows.use(flow, sequence);
       return reassembler.offer(epoch, sequence, position, buffer, offset, length, wireLength, tag);
     } finally {
       leave();
+    }
+  }
+
+  /** Throws now what a copy would throw in the middle of a change. */
+  private static void checkReadable(MemorySegment buffer, long offset, int length) {
+    Objects.checkFromIndexSize(offset, length, buffer.byteSize());
+    if (!buffer.isAccessibleBy(Thread.currentThread())) {
+      throw new WrongThreadException("the buffer is confined to another thread");
+    }
+    if (!buffer.scope().isAlive()) {
+      throw new IllegalStateException("the buffer's arena is closed");
     }
   }
 

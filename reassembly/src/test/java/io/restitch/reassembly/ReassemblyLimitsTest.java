@@ -109,6 +109,21 @@ class ReassemblyLimitsTest {
   }
 
   @Test
+  @Tag("slow")
+  void theReportOfALongMessageLeavesNothingBehind() {
+    long before = Allocation.liveBytes();
+    var table = table(builder -> builder.maxFragments(1 << 20));
+    for (int i = 0; i < 200_000; i++) {
+      table.offer(0, 2 * i, Position.MIDDLE, BYTES, 0, 0, 0);
+    }
+    for (int second = 60; second < 66; second++) {
+      table.expire(second * SECOND_NS);
+    }
+    assertThat(Allocation.liveBytes() - before).isLessThan(256 << 10);
+    assertThat(table.counters().drops()).isOne();
+  }
+
+  @Test
   void guessesAtMessageSizeStayWithinTheirAllowance() {
     var table = table(builder -> builder.maxBytes(4 << 20));
     for (int flow = 0; flow < 200; flow++) {

@@ -1,12 +1,17 @@
 package io.restitch.reassembly;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a table refuses, reports and lets go of between messages and at its end. */
 class ReassemblyTableLifeTest {
@@ -85,6 +90,57 @@ class ReassemblyTableLifeTest {
     assertThat(script.table.remembers(0, 1)).isTrue();
     script.table.expire(110 * SECOND_NS);
     assertThat(script.table.remembers(0, 1)).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"O50000", "M50000", "L50000"})
+  void aStrayInsideTheWindowDoesNotCutOffAFlowThatKeepsSending(String stray) {
+    var onlys = new Script();
+    var reversed = new Script();
+    onlys.offer("O0 " + stray);
+    reversed.offer("O0 " + stray);
+    for (int i = 1; i <= 100; i++) {
+      onlys.nowNs = reversed.nowNs = i * SECOND_NS;
+      assertThat(onlys.offer("O" + i)).containsExactly(Outcome.DELIVERED);
+      assertThat(reversed.offer("L" + 2 * i + " F" + (2 * i - 1))).endsWith(Outcome.DELIVERED);
+    }
+    assertThat(onlys.table.expire(160 * SECOND_NS - 1)).isZero();
+    assertThat(onlys.table.expire(160 * SECOND_NS)).isOne();
+    assertThat(onlys.events.getLast()).startsWith("AGED [101..49999");
+  }
+
+  @Test
+  void aBufferThatCannotBeReadChangesNothing() throws InterruptedException {
+    MemorySegment closed;
+    try (var arena = Arena.ofConfined()) {
+      closed = arena.allocate(2);
+    }
+    var foreign = new ArrayList<MemorySegment>();
+    Thread.ofPlatform().start(() -> foreign.add(Arena.ofConfined().allocate(2))).join();
+    var script = new Script();
+    script.offer("F1 M2 L3 F4");
+    for (int i = 0; i < 400; i++) {
+      int sequence = 5 + i / 4;
+      Position position = Position.values()[i % 4];
+      assertThatIllegalStateException()
+          .isThrownBy(() -> script.table.offer(0, sequence, position, closed, 0, 2, 0));
+      assertThatExceptionOfType(WrongThreadException.class)
+          .isThrownBy(() -> script.table.offer(0, sequence, position, foreign.get(0), 0, 2, 0));
+    }
+    script.offer("M5 L6");
+    script.table.close();
+    assertThat(script.events).containsExactly("F1M2L3", "F4M5L6");
+  }
+
+  @Test
+  void roomThatNoMessageUsedGoesOnANegativeClockToo() {
+    var script = new Script();
+    script.nowNs = -100 * SECOND_NS;
+    script.offer("F1 L2 F0000000000000003 L4");
+    for (int second = 0; second < 4; second++) {
+      script.table.expire(script.nowNs += SECOND_NS);
+    }
+    assertThat(script.table.reservedBytes()).isZero();
   }
 
   @Test
