@@ -23,8 +23,8 @@ import java.util.concurrent.TimeUnit;
  *
  * <p><b>Cost.</b> A fragment takes O(1), plus a binary search of its flow's unfinished messages if
  * it is out of order, and allocates nothing once warm. Splitting or ending one of those moves the
- * shorter side of their list. An idle flow takes under 512 bytes; room
- * kept for reuse is let go within a few seconds of the caller's clock.
+ * shorter side of their list. An idle flow takes under 512 bytes; room kept for reuse is let go
+ * within a few seconds of the caller's clock.
  *
  * <p><b>Threads and handlers.</b> An instance belongs to one thread. A handler may read the table
  * but not change it. If a handler throws, the table finishes the call first and then throws that

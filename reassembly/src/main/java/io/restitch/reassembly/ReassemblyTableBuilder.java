@@ -112,8 +112,9 @@ public final class ReassemblyTableBuilder {
   }
 
   /**
-   * Sets how long a message waits after its last new fragment, a gap after it opened or was last filled from the front, and an old
-   * epoch after its last fragment. The default is 60 s; {@code Long.MAX_VALUE} is for ever.
+   * Sets how long a message waits after its last new fragment, a gap after it opened or was last
+   * filled from the front, and an old epoch after its last fragment. The default is 60 s; {@code
+   * Long.MAX_VALUE} is for ever.
    */
   public ReassemblyTableBuilder maxAgeNs(long ageNs) {
     maxAgeNs = Arguments.within("maxAgeNs", ageNs, 1, Long.MAX_VALUE);

@@ -121,7 +121,7 @@ class ReassemblyTableLifeTest {
     script.offer("F1 M2 L3 F4");
     for (int i = 0; i < 400; i++) {
       int sequence = 5 + i / 4;
-      Position position = Position.values()[i % 4];
+      Position position = Position.of(i % 2 == 0, i % 4 < 2);
       assertThatIllegalStateException()
           .isThrownBy(() -> script.table.offer(0, sequence, position, closed, 0, 2, 0));
       assertThatExceptionOfType(WrongThreadException.class)

@@ -42,8 +42,8 @@ public final class DuplicateSessionDetector {
   @FunctionalInterface
   public interface ExpiryHandler {
     /**
-     * Receives a session that has just been forgotten. It may call the detector, which still
-     * has the sessions that it is about to hear of.
+     * Receives a session that has just been forgotten. It may call the detector, which still has
+     * the sessions that it is about to hear of.
      *
      * @param value the value that the session was opened with
      * @param finished true if it had finished and lingered, false if it timed out while active
