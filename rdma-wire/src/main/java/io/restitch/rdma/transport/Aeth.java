@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-
 /** The ACK Extended Transport Header: an ACK, a receiver-not-ready NAK or a NAK. */
 public final class Aeth extends WordHeader {
 

@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-
 /** The Flush Extended Transport Header. */
 public final class Feth extends WordHeader {
 

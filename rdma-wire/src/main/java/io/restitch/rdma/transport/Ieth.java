@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-
 /** The Invalidate Extended Transport Header of a SEND with Invalidate. */
 public final class Ieth extends WordHeader {
 

@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-
 /** The Immediate Data header of a SEND or WRITE with Immediate. */
 public final class ImmDt extends WordHeader {
 

@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-
 /** The Reliable Datagram Extended Transport Header. */
 public final class Rdeth extends WordHeader {
 

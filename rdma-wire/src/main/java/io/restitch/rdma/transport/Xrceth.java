@@ -1,6 +1,5 @@
 package io.restitch.rdma.transport;
 
-
 /** The XRC Extended Transport Header, which starts every XRC request. */
 public final class Xrceth extends WordHeader {
 
