@@ -118,13 +118,12 @@
         </plugin>
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
-          <version>3.11.3</version>
+          <version>3.12.0</version>
           <configuration>
             <doclint>all,-missing</doclint>
             <failOnWarnings>true</failOnWarnings>
             <detectOfflineLinks>false</detectOfflineLinks>
             <quiet>true</quiet>
-            <javadocVersion>25</javadocVersion>
             <additionalOptions>--no-fonts</additionalOptions>
           </configuration>
           <executions>

@@ -26,9 +26,16 @@ public final class Allocation {
     return THREADS.getCurrentThreadAllocatedBytes() - before;
   }
 
-  /** Returns the bytes in use on the heap after a full collection. */
+  /**
+   * Returns the bytes in use on the heap after a full collection. It takes the least of four, since
+   * one may leave dead objects in place, or count a buffer that another thread has just taken.
+   */
   public static long liveBytes() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    long least = Long.MAX_VALUE;
+    for (int round = 0; round < 4; round++) {
+      System.gc();
+      least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+    }
+    return least;
   }
 }
