@@ -31,6 +31,11 @@
       <artifactId>netty-buffer</artifactId>
       <version>4.2.7.Final</version>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.collections</groupId>
+      <artifactId>eclipse-collections</artifactId>
+      <version>13.0.0</version>
+    </dependency>
   </dependencies>
 
   <build>

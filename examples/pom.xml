@@ -75,14 +75,6 @@
                     <exclude>META-INF/*.RSA</exclude>
                   </excludes>
                 </filter>
-                <filter>
-                  <!-- The same files as in eclipse-collections. -->
-                  <artifact>org.eclipse.collections:eclipse-collections-api</artifact>
-                  <excludes>
-                    <exclude>LICENSE-*</exclude>
-                    <exclude>about.html</exclude>
-                  </excludes>
-                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

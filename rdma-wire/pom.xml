@@ -21,10 +21,6 @@
       <artifactId>agrona</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.eclipse.collections</groupId>
-      <artifactId>eclipse-collections</artifactId>
-    </dependency>
-    <dependency>
       <!-- For bin/interop, which runs tests where there is no Maven. -->
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>

@@ -2,8 +2,6 @@
 module io.restitch.rdma {
   requires transitive io.restitch.reassembly;
   requires org.agrona;
-  requires org.eclipse.collections.api;
-  requires org.eclipse.collections.impl;
 
   exports io.restitch.rdma.capture;
   exports io.restitch.rdma.cm;

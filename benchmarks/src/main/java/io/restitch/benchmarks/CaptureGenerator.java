@@ -33,6 +33,8 @@ public final class CaptureGenerator {
   public enum Shape {
     /** 64 flows with messages of up to 32 KiB. */
     BULK(32, 32 * 1024, 0),
+    /** As {@link #BULK}, with nothing but SENDs and their ACKs. */
+    SENDS(32, 32 * 1024, 0),
     /** 64 flows with messages of up to 16 bytes. */
     TINY(32, 16, 0),
     /** As {@link #BULK}, with a tenth of the packets lost, reordered or sent again after a NAK. */
@@ -76,7 +78,7 @@ public final class CaptureGenerator {
   /** Writes a file: the arguments are its shape, its size in megabytes and its path. */
   public static void main(String[] args) throws IOException {
     if (args.length != 3) {
-      System.err.println("usage: CaptureGenerator bulk|tiny|lossy|flows MEGABYTES FILE");
+      System.err.println("usage: CaptureGenerator bulk|sends|tiny|lossy|flows MEGABYTES FILE");
       System.exit(2);
     }
     Shape shape = Shape.valueOf(args[0].toUpperCase(Locale.ROOT));
@@ -133,7 +135,7 @@ public final class CaptureGenerator {
     PacketWriter requester = writer(end, frames);
     PacketWriter responder = writer(end ^ 1, frames);
     int psn = nextPsns[end];
-    int kind = random.nextInt(3);
+    int kind = random.nextInt(shape == Shape.SENDS ? 1 : 3);
     int offset = random.nextInt(shape.maxMessageBytes);
     int length = 1 + random.nextInt(shape.maxMessageBytes);
     int attempts = random.nextDouble() < shape.faultRate ? 2 : 1;

@@ -18,17 +18,20 @@ import java.util.stream.Stream;
 
 /**
  * Times {@code bin/rdmadump} from start to exit, in a heap of 256 MB and with its output going to a
- * file. The small capture and the summary of the bulk one have tshark as their peer, and a target.
- * The other rows show the peak of resident memory, and what a command or a kind of capture costs.
+ * file. The small capture and the summaries of two bulk ones have tshark as their peer, and a
+ * target. The other rows show the peak of resident memory, and what a command or a kind of capture
+ * costs.
  */
 final class WholeProcess {
   private static final String SUMMARY = "summary --json";
   private static final List<String> CALLS =
       List.of(SUMMARY, "packets", "packets --json", "messages", "messages --json", "plot");
   private static final Input BULK = new Input(Shape.BULK, 530, "pcap");
+  private static final Input SENDS = new Input(Shape.SENDS, 530, "pcap");
   private static final Input TENFOLD = new Input(Shape.BULK, 5300, "pcap");
   private static final List<Input> OTHERS =
       List.of(
+          SENDS,
           new Input(Shape.BULK, 530, "pcapng"),
           new Input(Shape.BULK, 50, "pcap.gz"),
           new Input(Shape.TINY, 100, "pcap"),
@@ -107,7 +110,7 @@ final class WholeProcess {
         Cost cost = rdmadump(call, sample, RUNS);
         String work = name(call, input + " (" + cost.peakMegabytes() + " MB peak)");
         report.accept(
-            input.equals(BULK) && call.equals(SUMMARY)
+            List.of(BULK, SENDS).contains(input) && call.equals(SUMMARY)
                 ? new Row(work, cost.ns(), "tshark", tsharkNs(sample, RUNS), Double.NaN, 15)
                 : new Row(work, cost.ns(), "", Double.NaN, Double.NaN, 0));
       }
