@@ -39,6 +39,9 @@ public final class Flow extends Keyed {
   boolean candidate;
   @Nullable Flow previousCandidate;
   @Nullable Flow nextCandidate;
+  boolean reader;
+  @Nullable Flow previousReader;
+  @Nullable Flow nextReader;
 
   // Kept by ReadLedger: this flow's READ requests in PSN order, and the one last looked at.
   @Nullable PendingRead oldestRead;

@@ -14,6 +14,9 @@ final class HostPath extends Keyed {
   @Nullable Flow firstCandidate;
   @Nullable Flow lastCandidate;
 
+  /** The first of those candidates that have a pending READ. */
+  @Nullable Flow firstReader;
+
   HostPath(Host source, Host destination, long id) {
     super(source, destination, 0);
     this.source = source;

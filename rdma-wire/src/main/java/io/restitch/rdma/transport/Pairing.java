@@ -30,7 +30,6 @@ final class Pairing {
   /** Notes that a flow makes requests, and so may be what a response answers. */
   void addRequester(Flow flow) {
     flow.requester = true;
-
     relist(flow);
   }
 
@@ -39,6 +38,26 @@ final class Pairing {
     flow.requester = false;
     separate(flow);
     relist(flow);
+  }
+
+  /**
+   * Keeps a flow among its path's readers while it is a candidate with a pending READ. Only those
+   * can match a response, and they are few however many connections are idle.
+   */
+  static void relistReader(Flow flow) {
+    boolean reader = flow.candidate && flow.reads > 0;
+    if (reader == flow.reader) {
+      return;
+    }
+    flow.reader = reader;
+    if (reader) {
+      linkReaders(flow.path, flow, flow.path.firstReader);
+      linkReaders(flow.path, null, flow);
+    } else {
+      linkReaders(flow.path, flow.previousReader, flow.nextReader);
+      flow.previousReader = null;
+      flow.nextReader = null;
+    }
   }
 
   /** Tells whether a responder's partner is proven, or there is no other connection. */
@@ -53,7 +72,7 @@ final class Pairing {
       return;
     }
     Flow match = null;
-    for (Flow flow = firstCandidate(responder);
+    for (Flow flow = beginSearch(responder).firstCandidate;
         flow != null && flow.proof == Proof.NONE;
         flow = flow.nextCandidate) {
       if (--allowance < 0 || (flow.requests.contains(psn) && match != null)) {
@@ -84,7 +103,7 @@ final class Pairing {
       join(responder, partner, Proof.ACK);
     }
     if (found == null) {
-      for (Flow flow = firstCandidate(responder); flow != null; flow = flow.nextCandidate) {
+      for (Flow flow = beginSearch(responder).firstReader; flow != null; flow = flow.nextReader) {
         PendingRead read = match(flow, responder, psn, length, packets);
         // Among several connections, a start that is not the request's needs a retry to explain it.
         if (read != null && read.psn != psn && !read.wasRetriedAt(psn) && !isCertain(responder)) {
@@ -115,7 +134,7 @@ final class Pairing {
       return responder.reverse;
     }
     Flow sole = null;
-    for (Flow flow = firstCandidate(responder); flow != null; flow = flow.nextCandidate) {
+    for (Flow flow = beginSearch(responder).firstCandidate; flow != null; flow = flow.nextCandidate) {
       boolean near = flow.requests.isNear(psn);
       if (--allowance < 0 || (near && sole != null)) {
         return null;
@@ -165,9 +184,10 @@ final class Pairing {
     }
   }
 
-  private @Nullable Flow firstCandidate(Flow responder) {
+  /** Refills the allowance, and returns the path on which a responder's partner lies. */
+  private HostPath beginSearch(Flow responder) {
     allowance = Math.min(MOST_ALLOWANCE, Math.max(0, allowance) + ALLOWANCE_A_SEARCH);
-    return responder.path.reverse.firstCandidate;
+    return responder.path.reverse;
   }
 
   private static void set(Flow flow, @Nullable Flow reverse, Proof proof) {
@@ -191,6 +211,7 @@ final class Pairing {
       link(path, previous, flow);
       link(path, flow, next);
     }
+    relistReader(flow);
   }
 
   private static void link(HostPath path, @Nullable Flow previous, @Nullable Flow next) {
@@ -203,6 +224,17 @@ final class Pairing {
       path.lastCandidate = previous;
     } else {
       next.previousCandidate = previous;
+    }
+  }
+
+  private static void linkReaders(HostPath path, @Nullable Flow previous, @Nullable Flow next) {
+    if (previous == null) {
+      path.firstReader = next;
+    } else {
+      previous.nextReader = next;
+    }
+    if (next != null) {
+      next.previousReader = previous;
     }
   }
 }

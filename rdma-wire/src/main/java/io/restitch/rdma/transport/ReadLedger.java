@@ -63,6 +63,7 @@ final class ReadLedger {
     flow.nearRead = read;
     flow.reads++;
     size++;
+    Pairing.relistReader(flow);
   }
 
   void remove(Flow flow, PendingRead read) {
@@ -77,6 +78,7 @@ final class ReadLedger {
     flow.nearRead = read.newer != null ? read.newer : read.older;
     flow.reads--;
     size--;
+    Pairing.relistReader(flow);
     recycle(read);
   }
 
