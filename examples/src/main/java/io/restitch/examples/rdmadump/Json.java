@@ -1,5 +1,6 @@
 package io.restitch.examples.rdmadump;
 
+import io.restitch.rdma.value.Hex;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -107,7 +108,7 @@ final class Json implements Line {
   /** Adds a string, since many readers of JSON round numbers above 2^53. */
   @Override
   public Json hex(String name, long value) {
-    return text(name, Words.appendHex(cleared(), value));
+    return text(name, Hex.append(cleared(), value));
   }
 
   Json flag(String name, boolean value) {

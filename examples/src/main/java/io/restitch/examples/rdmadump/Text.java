@@ -1,5 +1,6 @@
 package io.restitch.examples.rdmadump;
 
+import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.transport.Host;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ final class Text implements Line {
 
   @Override
   public Line hex(String name, long value) {
-    Words.appendHex(field(name), value);
+    Hex.append(field(name), value);
     return this;
   }
 

@@ -1,6 +1,5 @@
 package io.restitch.examples.rdmadump;
 
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,15 +14,6 @@ final class Words {
   static String of(Enum<?> constant) {
     return SPELLED.computeIfAbsent(
         constant, key -> key.name().toLowerCase(Locale.ROOT).replace('_', '-'));
-  }
-
-  /** Prints an unsigned value as {@code 0x1f}, without garbage. */
-  static StringBuilder appendHex(StringBuilder out, long value) {
-    out.append("0x");
-    for (int shift = (63 - Long.numberOfLeadingZeros(value | 1)) & ~3; shift >= 0; shift -= 4) {
-      out.append(HexFormat.of().toLowHexDigit((int) (value >>> shift)));
-    }
-    return out;
   }
 
   /** Returns {@code 1 packet} or {@code 2 packets}. */

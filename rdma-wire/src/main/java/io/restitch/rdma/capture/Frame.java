@@ -1,5 +1,6 @@
 package io.restitch.rdma.capture;
 
+import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.transport.Fabric;
 import io.restitch.rdma.transport.Packet;
 import java.lang.foreign.MemorySegment;
@@ -165,7 +166,7 @@ public final class Frame {
       case UNKNOWN -> out.append(" unknown");
       case TRUNCATED -> out.append(" truncated");
       case INFINIBAND -> out.append(" infiniband");
-      default -> out.append(" etherType=0x").append(Integer.toHexString(etherType()));
+      default -> Hex.append(out.append(" etherType="), etherType());
     };
   }
 

@@ -1,5 +1,6 @@
 package io.restitch.rdma.transport;
 
+import io.restitch.rdma.value.Hex;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 
@@ -45,7 +46,7 @@ public abstract class Header {
   }
 
   static void hex(StringBuilder out, String label, long value) {
-    out.append(label).append("0x").append(Long.toHexString(value));
+    Hex.append(out.append(label), value);
   }
 
   static void flag(StringBuilder out, String label, boolean set) {

@@ -71,6 +71,6 @@ public record Host(long high, long low, int lid) {
   }
 
   static StringBuilder append(StringBuilder out, long high, long low, int lid) {
-    return (high | low) == 0 ? out.append("lid:").append(lid) : new Gid(high, low).appendTo(out);
+    return (high | low) == 0 ? out.append("lid:").append(lid) : Gid.append(out, high, low);
   }
 }

@@ -1,5 +1,6 @@
 package io.restitch.rdma.ud;
 
+import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 import java.util.HexFormat;
@@ -127,7 +128,7 @@ public final class ControlHeader {
     if (!isRequest()) {
       return out.append(" src_ep_id ").append(Integer.toUnsignedLong(epId()));
     }
-    out.append(" qpn 0x").append(Integer.toHexString(qpNum())).append(' ');
+    Hex.append(out.append(" qpn "), qpNum()).append(' ');
     deviceAddress().appendTo(out).append(" epid ").append(epId());
     out.append(" cid ").append(Integer.toUnsignedLong(connSn()));
     return out.append(" path ").append(pathIndex());

@@ -1,5 +1,6 @@
 package io.restitch.rdma.ud;
 
+import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.bytes.BigEndian;
 import java.lang.foreign.MemorySegment;
 
@@ -73,7 +74,7 @@ public final class ControlHeader2015 {
     if (!isRequest()) {
       return out.append("CREP (2015) src_ep_id ").append(Integer.toUnsignedLong(epId()));
     }
-    out.append("CREQ (2015) qpn 0x").append(Integer.toHexString(qpNum()));
+    Hex.append(out.append("CREQ (2015) qpn "), Integer.toUnsignedLong(qpNum()));
     out.append(" lid ").append(lid()).append(" epid ").append(Integer.toUnsignedLong(epId()));
     return out.append(" cid ").append(Integer.toUnsignedLong(connId()));
   }

@@ -1,5 +1,6 @@
 package io.restitch.rdma.ud;
 
+import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.link.Address;
 import io.restitch.rdma.value.Gid;
@@ -137,7 +138,7 @@ public record DeviceAddress(
       out.append(" gid index ").append(gidIndex);
     }
     if (has(flags, PKEY)) {
-      out.append(" pkey 0x").append(Integer.toHexString(pkey));
+      Hex.append(out.append(" pkey "), pkey);
     }
     return out;
   }

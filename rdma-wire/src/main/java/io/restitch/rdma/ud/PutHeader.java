@@ -1,5 +1,6 @@
 package io.restitch.rdma.ud;
 
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.MemorySegment;
 
 /** A reusable view of what follows the neth in a PUT: a 64-bit remote address, then the data. */
@@ -45,7 +46,7 @@ public final class PutHeader {
 
   /** Prints the fields, as in {@code PUT: 0x7f00 len 16}. */
   public StringBuilder appendTo(StringBuilder out) {
-    return out.append("PUT: 0x").append(Long.toHexString(rva)).append(" len ").append(dataLength);
+    return Hex.append(out.append("PUT: "), rva).append(" len ").append(dataLength);
   }
 
   @Override

@@ -45,7 +45,7 @@ public record Gid(long high, long low) {
 
   /** Tells whether this is an IPv4 address, which then is {@code (int) low()}. */
   public boolean isIpv4() {
-    return high == 0 && low >>> 32 == IPV4_PREFIX;
+    return isIpv4(high, low);
   }
 
   /** Writes the GID. */
@@ -67,7 +67,12 @@ public record Gid(long high, long low) {
 
   /** Prints an IPv4 address with dots, and any other GID in the short form of RFC 5952. */
   public StringBuilder appendTo(StringBuilder out) {
-    if (isIpv4()) {
+    return append(out, high, low);
+  }
+
+  /** Prints as {@link #appendTo} does, for a caller that has the halves and makes no garbage. */
+  public static StringBuilder append(StringBuilder out, long high, long low) {
+    if (isIpv4(high, low)) {
       for (int shift = 24; shift > 0; shift -= 8) {
         out.append((low >>> shift) & 0xFF).append('.');
       }
@@ -76,14 +81,14 @@ public record Gid(long high, long low) {
     int zerosEnd = 0;
     int zeros = 0;
     for (int i = 0, run = 0; i < GROUPS; i++) {
-      run = group(i) == 0 ? run + 1 : 0;
+      run = group(high, low, i) == 0 ? run + 1 : 0;
       if (run > Math.max(zeros, 1)) {
         zeros = run;
         zerosEnd = i + 1;
       }
     }
-    appendGroups(out, 0, zerosEnd - zeros);
-    return appendGroups(out.append(zeros > 0 ? "::" : ""), zerosEnd, GROUPS);
+    appendGroups(out, high, low, 0, zerosEnd - zeros);
+    return appendGroups(out.append(zeros > 0 ? "::" : ""), high, low, zerosEnd, GROUPS);
   }
 
   @Override
@@ -91,14 +96,18 @@ public record Gid(long high, long low) {
     return appendTo(new StringBuilder()).toString();
   }
 
-  private StringBuilder appendGroups(StringBuilder out, int from, int to) {
+  private static boolean isIpv4(long high, long low) {
+    return high == 0 && low >>> 32 == IPV4_PREFIX;
+  }
+
+  private static StringBuilder appendGroups(StringBuilder out, long high, long low, int from, int to) {
     for (int i = from; i < to; i++) {
-      out.append(i > from ? ":" : "").append(Integer.toHexString(group(i)));
+      Hex.appendDigits(out.append(i > from ? ":" : ""), group(high, low, i));
     }
     return out;
   }
 
-  private int group(int index) {
+  private static int group(long high, long low, int index) {
     return (int) ((index < 4 ? high : low) >>> (48 - 16 * (index % 4))) & 0xFFFF;
   }
 }

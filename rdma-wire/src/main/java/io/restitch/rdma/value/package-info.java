@@ -1,4 +1,4 @@
-/** Immutable values that the set-up messages of several protocols are made of. */
+/** Immutable values that several protocols share, and how they are printed. */
 @NullMarked
 package io.restitch.rdma.value;
 

@@ -14,6 +14,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -124,6 +125,51 @@ class TrackerLimitsTest {
 
     assertThat(seen.tracker.counters().forgottenReads()).isEqualTo(4000 - 600);
     assertThat(seen.finish().incomplete).isEmpty();
+  }
+
+  @Test
+  void readsKeepTheirAddressesAmongThousandsOfIdleConnections() {
+    var seen = new Recorder();
+    PacketSink sink = PacketSink.parsing(Fabric.ROCE_V2, seen.tracker);
+    var requester = new PacketWriter(Fabric.ROCE_V2, A, B, sink);
+    var responder = new PacketWriter(Fabric.ROCE_V2, B, A, sink);
+    MemorySegment data = bytes(8);
+
+    for (int qp = 2; qp < 5002; qp++) {
+      int psn = requester.destQp(qp).psn(100 * qp).send(data, 0, 8);
+      responder.destQp(qp).acknowledge(psn, Aeth.ACK);
+    }
+    for (int qp = 2; qp < 5002; qp++) {
+      int psn = requester.destQp(qp).psn(100 * qp + 1).readRequest(qp, 7, 8);
+      responder.destQp(qp).readResponse(psn, data, 0, 8);
+    }
+
+    assertThat(seen.readsWithoutAddress).isZero();
+    assertThat(seen.messages).hasSize(10_000).endsWith("READ 500101 8 va=5001 rkey=7");
+  }
+
+  @Test
+  void printingPacketsMakesNoGarbage() throws IOException {
+    var packets = new ArrayList<MemorySegment>();
+    for (String capture : List.of("rc-mixed-lossy", "rc-mixed-ipv6", "ud")) {
+      Wire.recorded(capture).forEach(bytes -> packets.add(MemorySegment.ofArray(bytes)));
+    }
+    var packet = new Packet();
+    var line = new StringBuilder();
+
+    long garbage =
+        Allocation.onceWarm(
+            () -> {
+              for (int i = 0; i < packets.size(); i++) {
+                int length = (int) packets.get(i).byteSize();
+                packet.wrapIp(packets.get(i), 0, length, length, i, 0);
+                line.setLength(0);
+                packet.appendTo(line);
+              }
+            });
+
+    assertThat(garbage).isZero();
+    assertThat(line).contains("qkey=0x");
   }
 
   @ParameterizedTest

@@ -29,6 +29,12 @@ class ValuesTest {
     assertThat(Gid.of(address).toInetAddress()).isEqualTo(address);
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1, 0xF, 0x10, 0xFFFF_FFFFL, Long.MAX_VALUE, Long.MIN_VALUE, -1})
+  void hexIsUnsignedAndHasNoLeadingZeros(long value) {
+    assertThat(Hex.append(new StringBuilder(), value)).hasToString("0x" + Long.toHexString(value));
+  }
+
   @Test
   void bytesCannotBeChangedFromOutside() {
     byte[] array = {1, 2};
