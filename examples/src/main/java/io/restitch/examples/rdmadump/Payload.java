@@ -49,12 +49,7 @@ final class Payload {
 
   void writeHexTo(Output out) {
     for (int from = 0; from < length; from += piece.length) {
-      int count = load(from);
-      for (int i = 0; i < count; i++) {
-        hex[2 * i] = (byte) HexFormat.of().toHighHexDigit(piece[i]);
-        hex[2 * i + 1] = (byte) HexFormat.of().toLowHexDigit(piece[i]);
-      }
-      out.write(hex, 0, 2 * count);
+      out.write(hex, 0, toHex(load(from)));
     }
   }
 
@@ -67,11 +62,24 @@ final class Payload {
       for (int from = 0; from < length; from += piece.length) {
         sha256.update(piece, 0, load(from));
       }
+      int count = toHex(sha256.digest(piece, 0, piece.length));
       digest.setLength(0);
-      return HexFormat.of().formatHex(digest, piece, 0, sha256.digest(piece, 0, piece.length));
+      for (int i = 0; i < count; i++) {
+        digest.append((char) hex[i]);
+      }
+      return digest;
     } catch (GeneralSecurityException e) {
       throw new AssertionError("every Java platform has SHA-256", e);
     }
+  }
+
+  /** Spells the first bytes of the piece in hex, and returns the number of digits. */
+  private int toHex(int count) {
+    for (int i = 0; i < count; i++) {
+      hex[2 * i] = (byte) HexFormat.of().toHighHexDigit(piece[i]);
+      hex[2 * i + 1] = (byte) HexFormat.of().toLowHexDigit(piece[i]);
+    }
+    return 2 * count;
   }
 
   /** Loads the piece that starts at byte {@code from}, and returns its length. */
