@@ -139,13 +139,13 @@ class TrackerLimitsTest {
       int psn = requester.destQp(qp).psn(100 * qp).send(data, 0, 8);
       responder.destQp(qp).acknowledge(psn, Aeth.ACK);
     }
-    for (int qp = 2; qp < 5002; qp++) {
-      int psn = requester.destQp(qp).psn(100 * qp + 1).readRequest(qp, 7, 8);
+    for (int qp = 5002; qp < 10_002; qp++) {
+      int psn = requester.destQp(qp).psn(100 * qp).readRequest(qp, 7, 8);
       responder.destQp(qp).readResponse(psn, data, 0, 8);
     }
 
     assertThat(seen.readsWithoutAddress).isZero();
-    assertThat(seen.messages).hasSize(10_000).endsWith("READ 500101 8 va=5001 rkey=7");
+    assertThat(seen.messages).hasSize(10_000).endsWith("READ 1000100 8 va=10001 rkey=7");
   }
 
   @Test
