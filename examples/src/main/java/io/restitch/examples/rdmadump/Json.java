@@ -1,12 +1,12 @@
 package io.restitch.examples.rdmadump;
 
-import io.restitch.rdma.value.Hex;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.restitch.rdma.transport.Host;
+import io.restitch.rdma.value.Hex;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.IntToLongFunction;

@@ -1,7 +1,7 @@
 package io.restitch.examples.rdmadump;
 
-import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.transport.Host;
+import io.restitch.rdma.value.Hex;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 

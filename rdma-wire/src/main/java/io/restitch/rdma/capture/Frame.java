@@ -1,8 +1,8 @@
 package io.restitch.rdma.capture;
 
-import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.transport.Fabric;
 import io.restitch.rdma.transport.Packet;
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.MemorySegment;
 
 /**

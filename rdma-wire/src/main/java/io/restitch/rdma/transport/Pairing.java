@@ -134,7 +134,9 @@ final class Pairing {
       return responder.reverse;
     }
     Flow sole = null;
-    for (Flow flow = beginSearch(responder).firstCandidate; flow != null; flow = flow.nextCandidate) {
+    for (Flow flow = beginSearch(responder).firstCandidate;
+        flow != null;
+        flow = flow.nextCandidate) {
       boolean near = flow.requests.isNear(psn);
       if (--allowance < 0 || (near && sole != null)) {
         return null;

@@ -1,7 +1,7 @@
 package io.restitch.rdma.ud;
 
-import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.MemorySegment;
 import java.util.HexFormat;
 

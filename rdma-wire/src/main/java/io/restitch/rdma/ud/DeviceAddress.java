@@ -1,9 +1,9 @@
 package io.restitch.rdma.ud;
 
-import io.restitch.rdma.value.Hex;
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.link.Address;
 import io.restitch.rdma.value.Gid;
+import io.restitch.rdma.value.Hex;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

@@ -100,7 +100,8 @@ public record Gid(long high, long low) {
     return high == 0 && low >>> 32 == IPV4_PREFIX;
   }
 
-  private static StringBuilder appendGroups(StringBuilder out, long high, long low, int from, int to) {
+  private static StringBuilder appendGroups(
+      StringBuilder out, long high, long low, int from, int to) {
     for (int i = from; i < to; i++) {
       Hex.appendDigits(out.append(i > from ? ":" : ""), group(high, low, i));
     }
