@@ -89,32 +89,35 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
 
   /** Writes the {@link Mad#LENGTH} bytes of the MAD, with zeros in the reserved bits. */
   public void encode(MemorySegment buffer, long offset) {
-    Objects.checkFromIndexSize(offset, Mad.LENGTH, buffer.byteSize());
+    // In a slice of a constant size, the compiler checks no constant offset again.
+    MemorySegment mad = buffer.asSlice(offset, Mad.LENGTH);
     CmType type = message.type();
-    new MadHeaderWriter()
-        .wrap(buffer, offset, MgmtClass.CM, CLASS_VERSION, MadMethod.SEND, tid, type.attributeId())
-        .attributeModifier(attributeModifier);
-    // Each message writes every byte up to its private data.
-    long body = offset + MadHeader.LENGTH;
+    var header = new MadHeaderWriter();
+    header.wrap(mad, 0, MgmtClass.CM, CLASS_VERSION, MadMethod.SEND, tid, type.attributeId());
+    if (attributeModifier != 0) {
+      header.attributeModifier(attributeModifier);
+    }
+    writeFields(mad, MadHeader.LENGTH);
+    message.privateData().copyTo(mad, MadHeader.LENGTH + type.privateDataOffset());
+  }
+
+  /** Writes every byte of the message up to its private data. */
+  private void writeFields(MemorySegment mad, long body) {
     if (message instanceof CmMessage.OfConnection named) {
-      put64(
-          buffer,
-          body,
-          (long) named.localCommId() << 32 | Integer.toUnsignedLong(named.remoteCommId()));
+      put64(mad, body, Bits.pair(named.localCommId(), named.remoteCommId()));
     }
-    switch (type) {
-      case REQ -> ((Req) message).write(buffer, body);
-      case MRA -> ((Mra) message).write(buffer, body);
-      case REJ -> ((Rej) message).write(buffer, body);
-      case REP -> ((Rep) message).write(buffer, body);
+    switch (message.type()) {
+      case REQ -> ((Req) message).write(mad, body);
+      case MRA -> ((Mra) message).write(mad, body);
+      case REJ -> ((Rej) message).write(mad, body);
+      case REP -> ((Rep) message).write(mad, body);
       case RTU, DREP -> {}
-      case DREQ -> ((Dreq) message).write(buffer, body);
-      case SIDR_REQ -> ((SidrReq) message).write(buffer, body);
-      case SIDR_REP -> ((SidrRep) message).write(buffer, body);
-      case LAP -> ((Lap) message).write(buffer, body);
-      case APR -> ((Apr) message).write(buffer, body);
+      case DREQ -> ((Dreq) message).write(mad, body);
+      case SIDR_REQ -> ((SidrReq) message).write(mad, body);
+      case SIDR_REP -> ((SidrRep) message).write(mad, body);
+      case LAP -> ((Lap) message).write(mad, body);
+      case APR -> ((Apr) message).write(mad, body);
     }
-    message.privateData().copyTo(buffer, body + type.privateDataOffset());
   }
 
   /** Prints the message's main fields on one line. */

@@ -8,6 +8,7 @@ import static io.restitch.rdma.cm.Bits.bit;
 import static io.restitch.rdma.cm.Bits.bits;
 import static io.restitch.rdma.cm.Bits.fits;
 import static io.restitch.rdma.cm.Bits.flag;
+import static io.restitch.rdma.cm.Bits.pair;
 
 import io.restitch.rdma.value.Bytes;
 import java.lang.foreign.MemorySegment;
@@ -96,10 +97,11 @@ public record Rep(
   }
 
   void write(MemorySegment buffer, long body) {
-    put32(buffer, body + 8, localQkey);
-    put32(buffer, body + 12, (localQp << 8) | (vendorId >>> 16));
-    put32(buffer, body + 16, (localEecn << 8) | bits(vendorId, 8, 8));
-    put32(buffer, body + 20, (startingPsn << 8) | bits(vendorId, 0, 8));
+    int qpWord = (localQp << 8) | (vendorId >>> 16);
+    int eecnWord = (localEecn << 8) | bits(vendorId, 8, 8);
+    int psnWord = (startingPsn << 8) | bits(vendorId, 0, 8);
+    put64(buffer, body + 8, pair(localQkey, qpWord));
+    put64(buffer, body + 16, pair(eecnWord, psnWord));
     int path = (targetAckDelay << 3) | (failoverAccepted << 1) | bit(endToEndFlowControl, 0);
     int receiver = (rnrRetryCount << 5) | bit(srq, 4);
     put32(
