@@ -33,11 +33,9 @@ public record DaplAddress(int lid, Gid gid, int qp, int qpType) {
 
   static DaplAddress read(MemorySegment buffer, long offset) {
     long word = BigEndian.i64(buffer, offset);
-    return new DaplAddress(
-        (int) (word >>> 32) & 0xFFFF,
-        Gid.read(buffer, offset + 8),
-        (int) word & QP_MASK,
-        BigEndian.u8(buffer, offset + 27));
+    int qpType = BigEndian.u8(buffer, offset + 27);
+    Gid gid = Gid.read(buffer, offset + 8);
+    return new DaplAddress((int) (word >>> 32) & 0xFFFF, gid, (int) word & QP_MASK, qpType);
   }
 
   /** Writes all 28 bytes, with zero as the family, the port and the service level. */

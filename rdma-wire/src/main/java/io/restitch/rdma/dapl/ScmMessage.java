@@ -53,15 +53,15 @@ public record ScmMessage(
     if (length < layout.headerLength() + privateLength) {
       return new DaplResult.Refused<>(DaplRefusal.TRUNCATED);
     }
-    return new DaplResult.Ok<>(
-        new ScmMessage(
-            version,
-            Objects.requireNonNull(Fields.op(buffer, offset)),
-            DaplAddress.read(buffer, offset + layout.sourceOffset()),
-            ScmSocket.read(buffer, offset + layout.destinationOffset()),
-            Fields.readsIn(version, buffer, offset),
-            Fields.mtuCode(version, buffer, offset),
-            Bytes.copyOf(buffer, offset + layout.headerLength(), privateLength)));
+    // The parts come first: stores into the newest object need no garbage collector's barrier.
+    DaplOp op = Objects.requireNonNull(Fields.op(buffer, offset));
+    OptionalInt readsIn = Fields.readsIn(version, buffer, offset);
+    OptionalInt mtuCode = Fields.mtuCode(version, buffer, offset);
+    DaplAddress source = DaplAddress.read(buffer, offset + layout.sourceOffset());
+    ScmSocket socket = ScmSocket.read(buffer, offset + layout.destinationOffset());
+    Bytes privateData = Bytes.copyOf(buffer, offset + layout.headerLength(), privateLength);
+    var message = new ScmMessage(version, op, source, socket, readsIn, mtuCode, privateData);
+    return new DaplResult.Ok<>(message);
   }
 
   @Override
