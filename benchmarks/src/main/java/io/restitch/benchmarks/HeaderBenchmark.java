@@ -50,6 +50,18 @@ public class HeaderBenchmark {
   private final Ieth ieth = new Ieth();
   private final ImmDt immDt = new ImmDt();
   private final Feth feth = new Feth();
+  private final Lrh.Writer lrhWriter = new Lrh.Writer();
+  private final Grh.Writer grhWriter = new Grh.Writer();
+  private final Reth.Writer rethWriter = new Reth.Writer();
+  private final AtomicEth.Writer atomicEthWriter = new AtomicEth.Writer();
+  private final AtomicAckEth.Writer atomicAckEthWriter = new AtomicAckEth.Writer();
+  private final Aeth.Writer aethWriter = new Aeth.Writer();
+  private final Deth.Writer dethWriter = new Deth.Writer();
+  private final Rdeth.Writer rdethWriter = new Rdeth.Writer();
+  private final Xrceth.Writer xrcethWriter = new Xrceth.Writer();
+  private final Ieth.Writer iethWriter = new Ieth.Writer();
+  private final ImmDt.Writer immDtWriter = new ImmDt.Writer();
+  private final Feth.Writer fethWriter = new Feth.Writer();
 
   // Not final, so that the compiler knows none of them.
   private long at = 8;
@@ -172,7 +184,7 @@ public class HeaderBenchmark {
 
   private long encodeRouting(long start) {
     long next =
-        new Lrh.Writer()
+        lrhWriter
             .vl(small)
             .sl(small)
             .lnh(small)
@@ -180,7 +192,7 @@ public class HeaderBenchmark {
             .packetWords(medium)
             .slid(medium)
             .writeTo(buffer, start);
-    return new Grh.Writer()
+    return grhWriter
         .version(6)
         .trafficClass(small)
         .flowLabel(medium)
@@ -195,25 +207,25 @@ public class HeaderBenchmark {
   }
 
   private long encodeMemory(long start) {
-    long next = new Reth.Writer().va(wide).rkey(large).dmaLength(medium).writeTo(buffer, start);
+    long next = rethWriter.va(wide).rkey(large).dmaLength(medium).writeTo(buffer, start);
     next =
-        new AtomicEth.Writer()
+        atomicEthWriter
             .va(wide)
             .rkey(large)
             .swapOrAdd(wide)
             .compare(wide)
             .writeTo(buffer, next);
-    return new AtomicAckEth.Writer().original(wide).writeTo(buffer, next);
+    return atomicAckEthWriter.original(wide).writeTo(buffer, next);
   }
 
   private long encodeRest(long start) {
-    long next = new Aeth.Writer().syndrome(small).msn(large).writeTo(buffer, start);
-    next = new Deth.Writer().qkey(large).srcQp(large).writeTo(buffer, next);
-    next = new Rdeth.Writer().eeContext(large).writeTo(buffer, next);
-    next = new Xrceth.Writer().srq(large).writeTo(buffer, next);
-    next = new Ieth.Writer().rkey(large).writeTo(buffer, next);
-    next = new ImmDt.Writer().value(large).writeTo(buffer, next);
-    return new Feth.Writer().selectivity(small).placementType(small).writeTo(buffer, next);
+    long next = aethWriter.syndrome(small).msn(large).writeTo(buffer, start);
+    next = dethWriter.qkey(large).srcQp(large).writeTo(buffer, next);
+    next = rdethWriter.eeContext(large).writeTo(buffer, next);
+    next = xrcethWriter.srq(large).writeTo(buffer, next);
+    next = iethWriter.rkey(large).writeTo(buffer, next);
+    next = immDtWriter.value(large).writeTo(buffer, next);
+    return fethWriter.selectivity(small).placementType(small).writeTo(buffer, next);
   }
 
   private long encodeRoutingByHand(long start) {
