@@ -208,13 +208,7 @@ public class HeaderBenchmark {
 
   private long encodeMemory(long start) {
     long next = rethWriter.va(wide).rkey(large).dmaLength(medium).writeTo(buffer, start);
-    next =
-        atomicEthWriter
-            .va(wide)
-            .rkey(large)
-            .swapOrAdd(wide)
-            .compare(wide)
-            .writeTo(buffer, next);
+    next = atomicEthWriter.va(wide).rkey(large).swapOrAdd(wide).compare(wide).writeTo(buffer, next);
     return atomicAckEthWriter.original(wide).writeTo(buffer, next);
   }
 

@@ -89,6 +89,11 @@ public final class BigEndian {
     buffer.set(INT, offset, value);
   }
 
+  /** Returns two adjacent 32-bit fields as one of 64 bits, so that one store writes both. */
+  public static long words(int first, int second) {
+    return (long) first << 32 | Integer.toUnsignedLong(second);
+  }
+
   /** Writes a 64-bit field. */
   public static void put64(MemorySegment buffer, long offset, long value) {
     buffer.set(LONG, offset, value);

@@ -21,11 +21,6 @@ final class Bits {
     return set ? 1 << shift : 0;
   }
 
-  /** Returns two words as one, to be written by a single store. */
-  static long pair(int first, int second) {
-    return (long) first << 32 | Integer.toUnsignedLong(second);
-  }
-
   /** Throws unless a value fits in {@code width} bits. */
   static void fits(String name, int value, int width) {
     Arguments.within(name, value, 0, (1 << width) - 1);

@@ -1,6 +1,7 @@
 package io.restitch.rdma.cm;
 
 import static io.restitch.rdma.bytes.BigEndian.put64;
+import static io.restitch.rdma.bytes.BigEndian.words;
 
 import io.restitch.rdma.mad.Mad;
 import io.restitch.rdma.mad.MadHeader;
@@ -94,7 +95,7 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
     CmType type = message.type();
     var header = new MadHeaderWriter();
     header.wrap(mad, 0, MgmtClass.CM, CLASS_VERSION, MadMethod.SEND, tid, type.attributeId());
-    if (attributeModifier != 0) {
+    if (attributeModifier != 0) { // wrap has written 0
       header.attributeModifier(attributeModifier);
     }
     writeFields(mad, MadHeader.LENGTH);
@@ -104,7 +105,7 @@ public record CmMad(long tid, int attributeModifier, CmMessage message) {
   /** Writes every byte of the message up to its private data. */
   private void writeFields(MemorySegment mad, long body) {
     if (message instanceof CmMessage.OfConnection named) {
-      put64(mad, body, Bits.pair(named.localCommId(), named.remoteCommId()));
+      put64(mad, body, words(named.localCommId(), named.remoteCommId()));
     }
     switch (message.type()) {
       case REQ -> ((Req) message).write(mad, body);

@@ -4,11 +4,11 @@ import static io.restitch.rdma.bytes.BigEndian.i32;
 import static io.restitch.rdma.bytes.BigEndian.i64;
 import static io.restitch.rdma.bytes.BigEndian.put32;
 import static io.restitch.rdma.bytes.BigEndian.put64;
+import static io.restitch.rdma.bytes.BigEndian.words;
 import static io.restitch.rdma.cm.Bits.bit;
 import static io.restitch.rdma.cm.Bits.bits;
 import static io.restitch.rdma.cm.Bits.fits;
 import static io.restitch.rdma.cm.Bits.flag;
-import static io.restitch.rdma.cm.Bits.pair;
 
 import io.restitch.rdma.value.Bytes;
 import java.lang.foreign.MemorySegment;
@@ -100,8 +100,8 @@ public record Rep(
     int qpWord = (localQp << 8) | (vendorId >>> 16);
     int eecnWord = (localEecn << 8) | bits(vendorId, 8, 8);
     int psnWord = (startingPsn << 8) | bits(vendorId, 0, 8);
-    put64(buffer, body + 8, pair(localQkey, qpWord));
-    put64(buffer, body + 16, pair(eecnWord, psnWord));
+    put64(buffer, body + 8, words(localQkey, qpWord));
+    put64(buffer, body + 16, words(eecnWord, psnWord));
     int path = (targetAckDelay << 3) | (failoverAccepted << 1) | bit(endToEndFlowControl, 0);
     int receiver = (rnrRetryCount << 5) | bit(srq, 4);
     put32(

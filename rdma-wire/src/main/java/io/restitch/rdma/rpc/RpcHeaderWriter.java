@@ -1,5 +1,6 @@
 package io.restitch.rdma.rpc;
 
+import static io.restitch.rdma.bytes.BigEndian.words;
 import static io.restitch.rdma.rpc.Segments.READ_ENTRY_BYTES;
 import static io.restitch.rdma.rpc.Segments.SEGMENT_BYTES;
 
@@ -171,10 +172,6 @@ public final class RpcHeaderWriter {
     MemorySegment out = buffer;
     BigEndian.put64(out, to, words(handle, (int) Arguments.within("length", length, 0, MAX_WORD)));
     BigEndian.put64(out, to + 8, address);
-  }
-
-  private static long words(int first, int second) {
-    return (long) first << 32 | Integer.toUnsignedLong(second);
   }
 
   private static void check(boolean inOrder, String rule) {
