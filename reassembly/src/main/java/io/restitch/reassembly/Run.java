@@ -118,26 +118,18 @@ final class Run extends Aging implements Fragments {
     plainCount = Integer.MAX_VALUE;
   }
 
-  /** Takes the next fragment. It throws, and changes nothing, if the range is not in its buffer. */
+  /** Takes the next fragment. It throws, and takes nothing, if the range is not in its buffer. */
   void append(MemorySegment source, long offset, int length, long tag) {
-    int index = count;
-    int start = bytes;
-    if (borrowing) {
-      words[WORDS * index + OFFSET] = Objects.checkFromIndexSize(offset, length, source.byteSize());
-    } else {
-      MemorySegment.copy(source, JAVA_BYTE, offset, array, start, length);
-    }
-    count = index + 1;
-    bytes = start + length;
     if (length != plainLength || tag != firstTag || (borrowing && source != firstBuffer)) {
-      plainLength = NO_LENGTH;
-      plainCount = Math.min(plainCount, index);
-      words[WORDS * index + END] = bytes;
-      words[WORDS * index + TAG] = tag;
-      if (borrowing && buffers[index] != source) {
-        buffers[index] = source;
-      }
+      enter(source, length, tag);
     }
+    if (borrowing) {
+      words[WORDS * count + OFFSET] = Objects.checkFromIndexSize(offset, length, source.byteSize());
+    } else {
+      MemorySegment.copy(source, JAVA_BYTE, offset, array, bytes, length);
+    }
+    count++;
+    bytes += length;
   }
 
   void clear() {
@@ -194,6 +186,17 @@ final class Run extends Aging implements Fragments {
   @Override
   public int wireLengthOf(int fragment) {
     return lengthOf(fragment);
+  }
+
+  /** Writes the next fragment's entry. */
+  private void enter(MemorySegment source, int length, long tag) {
+    plainLength = NO_LENGTH;
+    plainCount = Math.min(plainCount, count);
+    words[WORDS * count + END] = (long) bytes + length;
+    words[WORDS * count + TAG] = tag;
+    if (borrowing && buffers[count] != source) {
+      buffers[count] = source;
+    }
   }
 
   private int start(int fragment) {
