@@ -1,5 +1,6 @@
 package io.restitch.rdma.cm;
 
+import io.restitch.rdma.value.Hex;
 import java.util.Optional;
 
 /** The words that messages are printed with. */
@@ -16,7 +17,7 @@ final class CmText {
   }
 
   static StringBuilder hex(StringBuilder text, String label, int value) {
-    return text.append(label).append("0x").append(Integer.toHexString(value));
+    return Hex.append(text.append(label), Integer.toUnsignedLong(value));
   }
 
   /** Appends a code's name, or its number if it has none. */

@@ -3,6 +3,8 @@ package io.restitch.rdma.cm;
 import static io.restitch.rdma.cm.Bits.bits;
 import static io.restitch.rdma.cm.Bits.fits;
 
+import io.restitch.rdma.value.Hex;
+
 /** The 64 bits that name what a request is for. Those of the RDMA IP CM hold a port. */
 public record ServiceId(long value) {
   /** The port space of RC connections. */
@@ -44,7 +46,7 @@ public record ServiceId(long value) {
       case TCP -> text.append("tcp:").append(port());
       case UDP -> text.append("udp:").append(port());
       case IB -> text.append("ib:").append(port());
-      default -> text.append("0x").append(Long.toHexString(value));
+      default -> Hex.append(text, value);
     };
   }
 

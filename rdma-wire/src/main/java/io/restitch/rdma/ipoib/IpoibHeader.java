@@ -1,9 +1,9 @@
 package io.restitch.rdma.ipoib;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import io.restitch.sequencing.Arguments;
 import java.lang.foreign.MemorySegment;
-import java.util.HexFormat;
 
 /** A reusable view of the 4 bytes before every IPoIB packet (RFC 4391, section 6). */
 public final class IpoibHeader {
@@ -63,7 +63,7 @@ public final class IpoibHeader {
       case IPV6 -> out.append("IPv6");
       case ARP -> out.append("ARP");
       case RARP -> out.append("RARP");
-      default -> out.append("type=0x").append(HexFormat.of().toHexDigits((short) etherType));
+      default -> Hex.append(out.append("type="), etherType & 0xFFFF, 4);
     };
   }
 

@@ -1,6 +1,7 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import io.restitch.sequencing.Arguments;
 
 /**
@@ -100,7 +101,7 @@ public final class DirectedSmp extends MadView {
       text.append(hop == 1 ? "" : ",").append(initialPath(hop));
     }
     text.append("] drSlid=").append(drSlid()).append(" drDlid=").append(drDlid());
-    return Fields.appendHex(text.append(" mKey="), mKey());
+    return Hex.append(text.append(" mKey="), mKey());
   }
 
   static int checkHop(int hop) {

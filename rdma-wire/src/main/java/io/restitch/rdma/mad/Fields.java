@@ -26,11 +26,6 @@ final class Fields {
     BigEndian.put24(buffer, offset, merge(BigEndian.u24(buffer, offset), mask, bits));
   }
 
-  static StringBuilder appendHex(StringBuilder text, long value) {
-    int digits = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(value | 1), 4);
-    return appendDigits(text.append("0x"), value, digits);
-  }
-
   static StringBuilder appendDigits(StringBuilder text, long value, int digits) {
     for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4) {
       text.append(Character.forDigit((int) (value >>> shift) & 0xF, 16));

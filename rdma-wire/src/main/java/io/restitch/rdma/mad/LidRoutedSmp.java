@@ -1,6 +1,7 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 
 /**
  * A reusable view of what follows the common header in a LID-routed subnet management packet.
@@ -36,6 +37,6 @@ public final class LidRoutedSmp extends MadView {
   /** Prints the key, as in {@code mKey=0x0}. */
   @Override
   public StringBuilder appendTo(StringBuilder text) {
-    return Fields.appendHex(text.append("mKey="), mKey());
+    return Hex.append(text.append("mKey="), mKey());
   }
 }

@@ -1,6 +1,7 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 
 /**
  * A reusable view of the header that every MAD starts with.
@@ -91,9 +92,9 @@ public final class MadHeader extends MadView {
     MadNames.appendClass(text, mgmtClass).append(' ');
     MadNames.appendMethod(text, mgmtClass, method()).append(' ');
     MadNames.appendAttribute(text, mgmtClass, attributeId());
-    Fields.appendHex(text.append(" tid="), tid());
+    Hex.append(text.append(" tid="), tid());
     if (attributeModifier() != 0) {
-      Fields.appendHex(text.append(" modifier="), Integer.toUnsignedLong(attributeModifier()));
+      Hex.append(text.append(" modifier="), Integer.toUnsignedLong(attributeModifier()));
     }
     int status = mgmtClass == MgmtClass.SMP_DIRECTED ? status() & 0x7FFF : status();
     return status == 0 ? text : Fields.appendDigits(text.append(" status=0x"), status, 4);

@@ -1,6 +1,7 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 
@@ -109,8 +110,8 @@ public final class NodeRecord extends MadView {
   @Override
   public StringBuilder appendTo(StringBuilder text) {
     text.append("NodeRecord lid=").append(lid()).append(" type=").append(nodeType());
-    Fields.appendHex(text.append(" ports=").append(portCount()).append(" nodeGuid="), nodeGuid());
-    Fields.appendHex(text.append(" portGuid="), portGuid()).append(" \"");
+    Hex.append(text.append(" ports=").append(portCount()).append(" nodeGuid="), nodeGuid());
+    Hex.append(text.append(" portGuid="), portGuid()).append(" \"");
     for (int i = 0, length = descriptionLength(); i < length; i++) {
       int c = BigEndian.u8(buffer, offset + DESCRIPTION + i);
       if (c >= ' ' && c <= '~' && c != '"' && c != '\\') {

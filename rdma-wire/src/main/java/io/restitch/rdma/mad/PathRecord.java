@@ -2,6 +2,7 @@ package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Gid;
+import io.restitch.rdma.value.Hex;
 
 /** A reusable view of the SA record that says how to reach one port from another. */
 public final class PathRecord extends MadView {
@@ -143,7 +144,7 @@ public final class PathRecord extends MadView {
     text.append("PathRecord slid=").append(slid()).append(" dlid=").append(dlid());
     sgid().appendTo(text.append(" sgid="));
     dgid().appendTo(text.append(" dgid="));
-    Fields.appendHex(text.append(" pkey="), pkey());
+    Hex.append(text.append(" pkey="), pkey());
     return text.append(" sl=")
         .append(sl())
         .append(" mtu=")

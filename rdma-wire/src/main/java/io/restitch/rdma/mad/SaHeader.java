@@ -1,6 +1,7 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
@@ -94,7 +95,7 @@ public final class SaHeader extends MadView {
   @Override
   public StringBuilder appendTo(StringBuilder text) {
     text.append("attributeOffset=").append(attributeOffset());
-    return Fields.appendHex(text.append(" componentMask="), componentMask());
+    return Hex.append(text.append(" componentMask="), componentMask());
   }
 
   private boolean isTable() {

@@ -1,6 +1,7 @@
 package io.restitch.rdma.mad;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 
 /**
  * A reusable view of the class header of {@linkplain MgmtClass#isVendorRange2 vendor range 2}.
@@ -28,6 +29,6 @@ public final class VendorHeader extends MadView {
   /** Prints the field, as in {@code oui=0x1405}. */
   @Override
   public StringBuilder appendTo(StringBuilder text) {
-    return Fields.appendHex(text.append("oui="), oui());
+    return Hex.append(text.append("oui="), oui());
   }
 }

@@ -1,7 +1,7 @@
 package io.restitch.rdma.rpc;
 
 import io.restitch.rdma.transport.Flow;
-import java.util.HexFormat;
+import io.restitch.rdma.value.Hex;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a call or a reply apart from its bytes, as a view valid in its handler. */
@@ -99,7 +99,7 @@ public sealed class Rpc permits RpcMessage, IncompleteRpc {
   /** Prints what is known, as in {@code reply xid=0x0000002a NFSv3 READ latency=120us}. */
   public StringBuilder appendTo(StringBuilder text) {
     text.append(isCall() ? "call" : message().isError ? "error" : "reply");
-    text.append(" xid=0x").append(HexFormat.of().toHexDigits(xid()));
+    Hex.append(text.append(" xid="), Integer.toUnsignedLong(xid()), 8);
     String name = procedureName();
     if (name != null) {
       text.append(program() == Nfs.PROGRAM ? " NFSv" : " NFSACLv").append(version());

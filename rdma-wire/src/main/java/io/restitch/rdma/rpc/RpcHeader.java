@@ -4,9 +4,9 @@ import static io.restitch.rdma.rpc.Segments.READ_ENTRY_BYTES;
 import static io.restitch.rdma.rpc.Segments.SEGMENT_BYTES;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Objects;
 
 /**
@@ -204,7 +204,7 @@ public final class RpcHeader {
 
   /** Prints the fields, as in {@code MSG xid=0x0000002a credits=32 write=[0x0000097a:0x1000+4]}. */
   public StringBuilder appendTo(StringBuilder text) {
-    text.append(proc()).append(" xid=0x").append(HexFormat.of().toHexDigits(xid()));
+    Hex.append(text.append(proc()).append(" xid="), Integer.toUnsignedLong(xid()), 8);
     text.append(" credits=").append(credits());
     if (proc() == Proc.MSGP) {
       text.append(" align=").append(Integer.toUnsignedLong(align()));

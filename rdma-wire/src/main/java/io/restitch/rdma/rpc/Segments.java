@@ -1,9 +1,9 @@
 package io.restitch.rdma.rpc;
 
 import io.restitch.rdma.bytes.BigEndian;
+import io.restitch.rdma.value.Hex;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -93,8 +93,8 @@ public final class Segments {
   public StringBuilder appendTo(StringBuilder text) {
     text.append('[');
     for (int segment = 0; segment < count; segment++) {
-      text.append(segment == 0 ? "0x" : ",0x").append(HexFormat.of().toHexDigits(handle(segment)));
-      text.append(":0x").append(Long.toHexString(offset(segment)));
+      Hex.append(text.append(segment == 0 ? "" : ","), Integer.toUnsignedLong(handle(segment)), 8);
+      Hex.append(text.append(':'), offset(segment));
       text.append('+').append(length(segment));
       if (positions != null) {
         text.append('@').append(position(segment));

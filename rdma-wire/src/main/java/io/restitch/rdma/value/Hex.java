@@ -8,7 +8,13 @@ public final class Hex {
 
   /** Prints an unsigned value as {@code 0x1f}, and returns {@code out}. */
   public static StringBuilder append(StringBuilder out, long value) {
-    return appendDigits(out.append("0x"), value);
+    return append(out, value, 1);
+  }
+
+  /** Prints an unsigned value with leading zeros, as {@code 0x001f}, and returns {@code out}. */
+  public static StringBuilder append(StringBuilder out, long value, int minDigits) {
+    int zeros = minDigits - (Long.SIZE + 3 - Long.numberOfLeadingZeros(value | 1)) / 4;
+    return appendDigits(out.append("0x").repeat('0', Math.max(0, zeros)), value);
   }
 
   static StringBuilder appendDigits(StringBuilder out, long value) {
