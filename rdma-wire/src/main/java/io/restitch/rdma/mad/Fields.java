@@ -26,13 +26,6 @@ final class Fields {
     BigEndian.put24(buffer, offset, merge(BigEndian.u24(buffer, offset), mask, bits));
   }
 
-  static StringBuilder appendDigits(StringBuilder text, long value, int digits) {
-    for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4) {
-      text.append(Character.forDigit((int) (value >>> shift) & 0xF, 16));
-    }
-    return text;
-  }
-
   private static int merge(int old, int mask, int bits) {
     return (old & ~mask) | (bits & mask);
   }

@@ -97,6 +97,6 @@ public final class MadHeader extends MadView {
       Hex.append(text.append(" modifier="), Integer.toUnsignedLong(attributeModifier()));
     }
     int status = mgmtClass == MgmtClass.SMP_DIRECTED ? status() & 0x7FFF : status();
-    return status == 0 ? text : Fields.appendDigits(text.append(" status=0x"), status, 4);
+    return status == 0 ? text : Hex.append(text.append(" status="), status, 4);
   }
 }

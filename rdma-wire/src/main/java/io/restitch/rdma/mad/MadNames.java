@@ -1,5 +1,6 @@
 package io.restitch.rdma.mad;
 
+import io.restitch.rdma.value.Hex;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +48,7 @@ public final class MadNames {
 
   private static StringBuilder append(
       StringBuilder text, @Nullable String name, int value, int digits) {
-    return name != null ? text.append(name) : Fields.appendDigits(text.append("0x"), value, digits);
+    return name != null ? text.append(name) : Hex.append(text, value, digits);
   }
 
   private static @Nullable String className(int mgmtClass) {

@@ -4,6 +4,7 @@ import io.restitch.rdma.bytes.BigEndian;
 import io.restitch.rdma.value.Hex;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
 
 /** A reusable view of the SA record of one end port: its LID, NodeInfo and NodeDescription. */
 public final class NodeRecord extends MadView {
@@ -117,7 +118,7 @@ public final class NodeRecord extends MadView {
       if (c >= ' ' && c <= '~' && c != '"' && c != '\\') {
         text.append((char) c);
       } else {
-        Fields.appendDigits(text.append("\\x"), c, 2);
+        HexFormat.of().toHexDigits(text.append("\\x"), (byte) c);
       }
     }
     return text.append('"');
