@@ -102,8 +102,10 @@ final class Run extends Aging implements Fragments {
     return borrowing ? Integer.highestOneBit(2 * length - 1) : array.length;
   }
 
+  // Here and in append, two tests share a branch, which keeps a table's offer small enough to
+  // inline.
   boolean hasRoomFor(int length) {
-    return count < maxCount && length <= maxBytes - bytes;
+    return ((maxCount - count - 1) | (maxBytes - bytes - length)) >= 0;
   }
 
   /** Prepares for a message with this First. */
@@ -120,7 +122,7 @@ final class Run extends Aging implements Fragments {
 
   /** Takes the next fragment. It throws, and takes nothing, if the range is not in its buffer. */
   void append(MemorySegment source, long offset, int length, long tag) {
-    if (length != plainLength || tag != firstTag || (borrowing && source != firstBuffer)) {
+    if (((length ^ plainLength) | (tag ^ firstTag)) != 0 || (borrowing && source != firstBuffer)) {
       enter(source, length, tag);
     }
     if (borrowing) {
