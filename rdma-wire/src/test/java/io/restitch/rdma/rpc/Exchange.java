@@ -17,7 +17,9 @@ final class Exchange {
   /** Places the results of {@link #PROGRAM}: a count, then that many pairs of opaques. */
   static final Binding BINDING =
       (program, _, _, results) -> {
-        for (int left = results.word(); program == PROGRAM && left > 0; left--) {
+        for (int left = results.word();
+            program == PROGRAM && left > 0 && results.hasMore();
+            left--) {
           results.skipOpaque();
           results.eligibleOpaque();
         }
