@@ -41,9 +41,9 @@ final class JmhComparisons {
   private static final int MEASUREMENTS = 5;
 
   /**
-   * A young generation that is touched beforehand, so that a peer which allocates pays no page
-   * faults; then what JMH and Aeron need, and the checks that its and Netty's experts turn off.
-   * Restitch needs none of these and reads none.
+   * A heap that is touched beforehand and grows only when it must, so that a peer which allocates
+   * pays no page faults; then what JMH and Aeron need, and the checks that its and Netty's experts
+   * turn off. Restitch needs none of these and reads none.
    */
   private static final String[] JVM_OPTIONS = {
     "-XX:+UseG1GC",
@@ -51,6 +51,7 @@ final class JmhComparisons {
     "-Xmn128m",
     "-Xmx6g",
     "-XX:+AlwaysPreTouch",
+    "-XX:GCTimeRatio=1",
     "--sun-misc-unsafe-memory-access=allow",
     "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
     "-Dagrona.disable.bounds.checks=true",
