@@ -37,7 +37,7 @@ final class WholeProcess {
           new Input(Shape.TINY, 100, "pcap"),
           new Input(Shape.LOSSY, 200, "pcap"),
           new Input(Shape.FLOWS, 200, "pcap"));
-  private static final int RUNS = 3;
+  private static final int RUNS = 5;
   private static final int SHORT_RUNS = 7;
 
   private record Input(Shape shape, int megabytes, String format) {
@@ -105,6 +105,7 @@ final class WholeProcess {
       if (!file.equals(pcap) && !convert(pcap.toString(), file.toString())) {
         return;
       }
+      Programs.output(new ProcessBuilder("sync")); // Or the kernel writes back during the timing.
       var sample = new Sample(file, contents);
       for (String call : calls) {
         Cost cost = rdmadump(call, sample, RUNS);
